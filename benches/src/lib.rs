@@ -1,0 +1,1 @@
+//! Seeded tables for the benchmarks.

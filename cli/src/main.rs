@@ -1,0 +1,3 @@
+//! The `hive-serde` command.
+
+fn main() {}

@@ -1,0 +1,104 @@
+//! The traits of containers, which frame records and know no columns.
+
+use std::io::Write;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::codec::Codecs;
+use crate::error::Result;
+use crate::io::Source;
+use crate::options::{ReadOptions, TimeZone, WriteOptions};
+use crate::row_format::{Block, Output, RecordKind};
+use crate::schema::{Projection, TableDef};
+
+/// What an [`InputFormat`] is asked to read.
+#[non_exhaustive]
+pub struct ContainerInput<'a> {
+    /// The file.
+    pub source: Arc<dyn Source>,
+    /// The split, by Hadoop's rule at the edges. A whole file is `0..u64::MAX`.
+    pub range: Range<u64>,
+    /// The table, for its properties.
+    pub table: &'a TableDef,
+    /// The data columns wanted, for a container that can pass over the others.
+    pub projection: &'a Projection,
+    /// The caller's options.
+    pub options: &'a ReadOptions,
+    /// The registered codecs.
+    pub codecs: &'a Codecs,
+}
+
+/// Hive's `INPUTFORMAT`: a file to blocks of records.
+pub trait InputFormat: Send + Sync {
+    /// Whether byte ranges of this file can be read on their own.
+    fn is_splittable(&self, _file_name: &str, _table: &TableDef, _codecs: &Codecs) -> bool {
+        false
+    }
+
+    /// Starts reading. Header and footer lines are the container's to leave out.
+    fn open(&self, input: ContainerInput<'_>) -> Result<Box<dyn BlockReader>>;
+}
+
+/// A block, and where it was found.
+#[derive(Clone, Debug)]
+pub struct PlacedBlock {
+    /// The rows.
+    pub block: Block,
+    /// The block's byte offset in the file, or in its decompressed text.
+    pub offset: u64,
+    /// Whether byte `n` of the block's data is at `offset + n`.
+    pub is_verbatim: bool,
+    /// How many lines the container left out just before this block, for line numbers.
+    pub skipped_lines: u64,
+}
+
+/// An open file or split.
+pub trait BlockReader: Send {
+    /// The next block, or `None` at the end. A file that is cut short or damaged is an error.
+    fn next_block(&mut self) -> Result<Option<PlacedBlock>>;
+
+    /// The time zone that the file says it was written in.
+    fn writer_time_zone(&self) -> Option<TimeZone> {
+        None
+    }
+}
+
+/// What an [`OutputFormat`] is asked to write.
+#[non_exhaustive]
+pub struct ContainerOutput<'a> {
+    /// Where the bytes go.
+    pub sink: Box<dyn Write + Send>,
+    /// The table, for its properties.
+    pub table: &'a TableDef,
+    /// What the SerDe's records are made of.
+    pub record_kind: RecordKind,
+    /// A record that names the columns, for a table that skips header lines.
+    pub header: &'a [u8],
+    /// The caller's options.
+    pub options: &'a WriteOptions,
+    /// The registered codecs.
+    pub codecs: &'a Codecs,
+}
+
+/// Hive's `OUTPUTFORMAT`: records to a file.
+pub trait OutputFormat: Send + Sync {
+    /// What a file's name must end in to be read back, such as `.gz`.
+    fn extension(&self, _: &TableDef, _: &WriteOptions, _: &Codecs) -> Result<String> {
+        Ok(String::new())
+    }
+
+    /// Starts a file.
+    fn create(&self, output: ContainerOutput<'_>) -> Result<Box<dyn BlockWriter>>;
+}
+
+/// A file being written.
+pub trait BlockWriter: Send {
+    /// An empty output in the framing that [`write`](Self::write) takes.
+    fn new_output(&self) -> Output;
+
+    /// Appends rows.
+    fn write(&mut self, rows: &Output) -> Result<()>;
+
+    /// Ends the file and flushes the sink.
+    fn finish(self: Box<Self>) -> Result<()>;
+}

@@ -1,0 +1,10 @@
+//! File formats: containers of records, and ORC, Parquet and Avro.
+
+mod container;
+mod format;
+
+pub use container::{
+    BlockReader, BlockWriter, ContainerInput, ContainerOutput, InputFormat, OutputFormat,
+    PlacedBlock,
+};
+pub use format::{BatchReader, BatchWriter, FileFormat, ReadPlan, RejectHandler, Rejected};

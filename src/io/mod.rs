@@ -1,0 +1,5 @@
+//! Where a file's bytes come from.
+
+mod source;
+
+pub use source::{Chunks, Source};

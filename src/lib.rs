@@ -1,0 +1,25 @@
+//! Reads and writes Hive tables as Apache Arrow, without a JVM.
+
+mod error;
+mod options;
+pub mod report;
+
+pub mod schema;
+
+pub mod codec;
+
+pub mod io;
+
+pub mod row_format;
+
+pub mod file_format;
+
+pub use {arrow_array, arrow_buffer, arrow_schema, bytes};
+
+pub use error::{Error, ErrorKind, Place, Printable, Result};
+pub use options::{
+    Limits, ReadOptions, SimdLevel, StringLayout, TimeZone, TimestampUnit, WriteOptions,
+};
+pub use report::{FaultKind, Mode, Policy, Report};
+
+pub use schema::{Column, HiveType, TableDef};

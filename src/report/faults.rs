@@ -1,0 +1,184 @@
+//! Collects faults while columns are decoded or encoded.
+
+use super::{Action, FaultKind, Policy, Report};
+
+const KEPT_TEXT_BYTES: usize = 1024;
+
+/// One fault that skips or rejects its row.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Fault {
+    /// What is wrong.
+    pub kind: FaultKind,
+    /// The row within the block or batch, once every enclosing scope has closed.
+    pub index: usize,
+    /// The column path with positions, such as `cart[2].price`; empty for the row itself.
+    pub path: String,
+    /// The column path without positions, such as `cart[].price`.
+    pub column: String,
+    /// What happened, in words.
+    pub message: String,
+    /// The start of the offending text.
+    pub text: Vec<u8>,
+    /// Where that text lay in memory: inside the block, it gives the exact byte offset.
+    pub address: usize,
+}
+
+#[derive(Debug)]
+struct Tally {
+    column: String,
+    kind: FaultKind,
+    count: u64,
+}
+
+/// Where a SerDe notes the faults of one block or batch.
+///
+/// Code that meets a fault notes it, produces Hive's result and goes on; its caller then counts,
+/// skips or rejects by the [`Policy`]. A leaf knows only the index of its value. Each enclosing
+/// column runs its children in a scope, which puts its own step before their paths and turns their
+/// indices into its own. Clean data pays a comparison for each scope.
+#[derive(Debug)]
+pub struct Faults {
+    policy: Policy,
+    raised: Vec<Fault>,
+    tallies: Vec<Tally>,
+    /// Tallies before this index belong to enclosing scopes.
+    scope_start: usize,
+}
+
+impl Faults {
+    /// An empty collector.
+    pub fn new(policy: Policy) -> Self {
+        Self { policy, raised: Vec::new(), tallies: Vec::new(), scope_start: 0 }
+    }
+
+    /// The policy in force.
+    pub fn policy(&self) -> Policy {
+        self.policy
+    }
+
+    /// Notes a fault in the value at `index`. `message` runs only if the row is not kept.
+    #[inline]
+    pub fn note(
+        &mut self,
+        kind: FaultKind,
+        index: usize,
+        text: &[u8],
+        message: impl FnOnce() -> String,
+    ) {
+        match self.policy.action(kind) {
+            Action::Count => self.count(kind, 1),
+            Action::Skip => self.raise(kind, index, text, String::new()),
+            Action::Reject => self.raise(kind, index, text, message()),
+        }
+    }
+
+    /// Counts faults whose rows are kept, whatever the policy.
+    pub fn count(&mut self, kind: FaultKind, count: u64) {
+        let own = self.tallies[self.scope_start..].iter_mut().rev();
+        let mut own = own.take_while(|tally| tally.column.is_empty());
+        match own.find(|tally| tally.kind == kind) {
+            Some(tally) => tally.count += count,
+            None if count == 0 => {}
+            None => self.tallies.push(Tally { column: String::new(), kind, count }),
+        }
+    }
+
+    #[cold]
+    fn raise(&mut self, kind: FaultKind, index: usize, text: &[u8], message: String) {
+        self.raised.push(Fault {
+            kind,
+            index,
+            path: String::new(),
+            column: String::new(),
+            message,
+            text: text[..text.len().min(KEPT_TEXT_BYTES)].to_vec(),
+            address: text.as_ptr().addr(),
+        });
+    }
+
+    /// Runs `work` for a column or struct field, whose values have the indices of its parent's.
+    #[inline]
+    pub fn in_field<R>(&mut self, name: &str, work: impl FnOnce(&mut Self) -> R) -> R {
+        self.scope(name, |_| (), work)
+    }
+
+    /// Runs `work` for the items of arrays or maps. `locate` turns an item's index into its
+    /// collection's index and its position there.
+    #[inline]
+    pub fn in_items<R>(
+        &mut self,
+        locate: impl Fn(usize) -> (usize, usize),
+        work: impl FnOnce(&mut Self) -> R,
+    ) -> R {
+        let relocate = |fault: &mut Fault| {
+            let (collection, position) = locate(fault.index);
+            fault.index = collection;
+            fault.path.insert_str(1, &position.to_string());
+        };
+        self.scope("[]", relocate, work)
+    }
+
+    /// Runs `work` for some of the parent's values. `locate` gives the parent's index of each.
+    #[inline]
+    pub fn in_subset<R>(
+        &mut self,
+        locate: impl Fn(usize) -> usize,
+        work: impl FnOnce(&mut Self) -> R,
+    ) -> R {
+        self.scope("", |fault| fault.index = locate(fault.index), work)
+    }
+
+    #[inline]
+    fn scope<R>(
+        &mut self,
+        step: &str,
+        relocate: impl Fn(&mut Fault),
+        work: impl FnOnce(&mut Self) -> R,
+    ) -> R {
+        let (first_raised, first_tally) = (self.raised.len(), self.tallies.len());
+        let outer_start = std::mem::replace(&mut self.scope_start, first_tally);
+        let result = work(self);
+        self.scope_start = outer_start;
+        if self.raised.len() > first_raised || self.tallies.len() > first_tally {
+            self.close_scope(step, first_raised, first_tally, &relocate);
+        }
+        result
+    }
+
+    #[cold]
+    fn close_scope(
+        &mut self,
+        step: &str,
+        first_raised: usize,
+        first_tally: usize,
+        relocate: &dyn Fn(&mut Fault),
+    ) {
+        for tally in &mut self.tallies[first_tally..] {
+            prepend(step, &mut tally.column);
+        }
+        for fault in &mut self.raised[first_raised..] {
+            prepend(step, &mut fault.path);
+            prepend(step, &mut fault.column);
+            relocate(fault);
+        }
+    }
+
+    /// Moves the counts into `report`, and returns the faults that skip or reject rows, by row and
+    /// then in the order noted.
+    pub fn drain(&mut self, report: &mut Report) -> Vec<Fault> {
+        for tally in self.tallies.drain(..) {
+            report.add(tally.column, tally.kind, tally.count);
+        }
+        let mut raised = std::mem::take(&mut self.raised);
+        raised.sort_by_key(|fault| fault.index);
+        raised
+    }
+}
+
+fn prepend(step: &str, path: &mut String) {
+    if !step.is_empty() && !path.is_empty() && !path.starts_with('[') {
+        path.insert(0, '.');
+    }
+    path.insert_str(0, step);
+}

@@ -1,0 +1,7 @@
+//! SerDes: records to columns and back.
+
+mod block;
+mod serde;
+
+pub use block::{Block, Cells, LineEnd, Lines, Records};
+pub use serde::{Deserializer, Output, RecordBuffer, RecordKind, SerDe, Serializer, Taken};
