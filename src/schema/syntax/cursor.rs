@@ -1,0 +1,252 @@
+//! Reads SQL text a token at a time.
+
+use super::quoting::unescape;
+use crate::error::{Error, ErrorKind, Place, Result};
+use crate::options::Limits;
+
+/// A position in SQL text. It always rests on a token or the end, past spaces and comments.
+#[derive(Clone, Copy)]
+pub(crate) struct Cursor<'a> {
+    text: &'a str,
+    position: usize,
+    /// Where the last token that was taken ends.
+    taken_to: usize,
+    pub(super) type_depth_limit: usize,
+}
+
+impl<'a> Cursor<'a> {
+    pub(crate) fn new(text: &'a str, limits: &Limits) -> Self {
+        let mut cursor =
+            Self { text, position: 0, taken_to: 0, type_depth_limit: limits.type_depth };
+        cursor.advance(0);
+        cursor
+    }
+
+    /// The text from the next token on.
+    pub(crate) fn rest(&self) -> &'a str {
+        &self.text[self.position..]
+    }
+
+    /// The text of the tokens taken since `start`, with whatever lay between them.
+    pub(crate) fn since(&self, start: &Self) -> &'a str {
+        &self.text[start.position..self.taken_to.max(start.position)]
+    }
+
+    /// Takes `length` bytes, and the spaces and comments after them.
+    pub(crate) fn advance(&mut self, length: usize) {
+        self.position += length;
+        self.taken_to = self.position;
+        loop {
+            let rest = self.rest().trim_start_matches(is_space);
+            let after_comment = if rest.starts_with("--") {
+                Some(rest.trim_start_matches(|character| !matches!(character, '\n' | '\r')))
+            } else {
+                // An unclosed comment runs to the end, where the parser finds something missing.
+                rest.strip_prefix("/*")
+                    .map(|inside| inside.split_once("*/").unzip().1.unwrap_or(""))
+            };
+            self.position = self.text.len() - after_comment.unwrap_or(rest).len();
+            if after_comment.is_none() {
+                return;
+            }
+        }
+    }
+
+    /// The next token if it is a word or a number, else nothing.
+    pub(crate) fn peek_word(&self) -> &'a str {
+        let rest = self.rest();
+        let is_letter = |character: char| character.is_alphanumeric() || character == '_';
+        &rest[..rest.find(|character| !is_letter(character)).unwrap_or(rest.len())]
+    }
+
+    /// Takes the words of `phrase`, in any letter case, if they all come next.
+    pub(crate) fn keyword(&mut self, phrase: &str) -> bool {
+        let mut ahead = *self;
+        for word in phrase.split(' ') {
+            if !ahead.peek_word().eq_ignore_ascii_case(word) {
+                return false;
+            }
+            ahead.advance(word.len());
+        }
+        *self = ahead;
+        true
+    }
+
+    pub(crate) fn expect_keyword(&mut self, phrase: &str) -> Result<()> {
+        let missing = phrase.split(' ').find(|word| !self.keyword(word));
+        missing.map_or(Ok(()), |word| Err(self.expected(word)))
+    }
+
+    /// Takes `symbol` if it comes next.
+    pub(crate) fn symbol(&mut self, symbol: char) -> bool {
+        let found = self.rest().starts_with(symbol);
+        if found {
+            self.advance(symbol.len_utf8());
+        }
+        found
+    }
+
+    pub(crate) fn expect_symbol(&mut self, symbol: char) -> Result<()> {
+        if self.symbol(symbol) { Ok(()) } else { Err(self.expected(&format!("'{symbol}'"))) }
+    }
+
+    pub(crate) fn expect_end(&self, what: &str) -> Result<()> {
+        if self.rest().is_empty() { Ok(()) } else { Err(self.expected(what)) }
+    }
+
+    /// Takes `item, item, ...` and then `close`.
+    pub(crate) fn list_until<T>(
+        &mut self,
+        close: char,
+        mut item: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let mut items = vec![item(self)?];
+        while !self.symbol(close) {
+            if !self.symbol(',') {
+                return Err(self.expected(&format!("',' or '{close}'")));
+            }
+            items.push(item(self)?);
+        }
+        Ok(items)
+    }
+
+    /// Takes a whole number within `range`.
+    pub(crate) fn number(
+        &mut self,
+        what: &str,
+        range: std::ops::RangeInclusive<u32>,
+    ) -> Result<u32> {
+        let word = self.peek_word();
+        let Some(number) = word.parse().ok().filter(|number| range.contains(number)) else {
+            return Err(self.expected(&format!(
+                "{what} from {} to {}",
+                range.start(),
+                range.end()
+            )));
+        };
+        self.advance(word.len());
+        Ok(number)
+    }
+
+    /// Takes a name: a word, or anything in backticks or double quotes.
+    pub(crate) fn identifier(&mut self, what: &str) -> Result<String> {
+        let rest = self.rest();
+        let (name, length) = match ["`", "\""].into_iter().find(|quote| rest.starts_with(quote)) {
+            Some(quote) => {
+                let length = self.quoted_length(0, false)?;
+                (rest[1..length - 1].replace(&quote.repeat(2), quote), length)
+            }
+            None => (self.peek_word().to_owned(), self.peek_word().len()),
+        };
+        if name.is_empty() {
+            return Err(self.expected(what));
+        }
+        self.advance(length);
+        Ok(name)
+    }
+
+    pub(crate) fn at_string(&self) -> bool {
+        matches!(self.rest().as_bytes(), [b'\'' | b'"', ..] | [b'r' | b'R', b'\'' | b'"', ..])
+    }
+
+    /// Takes a string literal, or several side by side, and gives their text.
+    pub(crate) fn string(&mut self, what: &str) -> Result<String> {
+        if !self.at_string() {
+            return Err(self.expected(&format!("{what} in quotes")));
+        }
+        let mut text = String::new();
+        while self.at_string() {
+            let rest = self.rest();
+            let raw = rest.starts_with(['r', 'R']);
+            let length = self.quoted_length(usize::from(raw), !raw)?;
+            if raw {
+                text.push_str(&rest[2..length - 1]);
+            } else {
+                unescape(&rest[1..length - 1], &mut text);
+            }
+            // Spark reads `'it''s'` with a quote in it.
+            if !raw && rest[length..].starts_with(&rest[..1]) {
+                text.push_str(&rest[..1]);
+            }
+            self.advance(length);
+        }
+        Ok(text)
+    }
+
+    /// The length of the next token, whose opening quote is `prefix` bytes in. With `escapes` a
+    /// backslash hides a quote; in a name, doubling does.
+    fn quoted_length(&self, prefix: usize, escapes: bool) -> Result<usize> {
+        let bytes = self.rest().as_bytes();
+        let (quote, is_name) = (bytes[prefix], prefix == 0 && !escapes);
+        let mut index = prefix + 1;
+        while let Some(&byte) = bytes.get(index) {
+            let doubled = is_name && byte == quote && bytes.get(index + 1) == Some(&quote);
+            match byte {
+                _ if doubled || (escapes && byte == b'\\') => index += 2,
+                _ if byte == quote => return Ok(index + 1),
+                _ => index += 1,
+            }
+        }
+        Err(self.error(format!("this {} is never closed", char::from(quote))))
+    }
+
+    /// Takes the next token, whatever it is.
+    pub(crate) fn skip_token(&mut self) -> Result<()> {
+        let length = match self.rest().chars().next() {
+            Some('\'' | '"') => self.quoted_length(0, true)?,
+            Some('r' | 'R') if self.at_string() => self.quoted_length(1, false)?,
+            Some('`') => self.quoted_length(0, false)?,
+            Some(other) => self.peek_word().len().max(other.len_utf8()),
+            None => 0,
+        };
+        self.advance(length);
+        Ok(())
+    }
+
+    /// A syntax error that names what should have come next, and what came.
+    pub(crate) fn expected(&self, what: &str) -> Error {
+        const SHOWN: usize = 40;
+        let mut ahead = *self;
+        if let Err(unclosed) = ahead.skip_token() {
+            return unclosed;
+        }
+        let found: String = ahead.since(self).chars().take(SHOWN).collect();
+        let error = match found.as_str() {
+            "" => return self.error(format!("expected {what}, but the text ends")),
+            quoted if quoted.starts_with('\'') => format!("expected {what}, found {found}"),
+            _ => format!("expected {what}, found '{found}'"),
+        };
+        match found.as_str() {
+            "‘" | "’" | "“" | "”" => {
+                self.error(error).with_fix("replace curly quotes with ' or \"")
+            }
+            _ => self.error(error),
+        }
+    }
+
+    /// A syntax error at the next token.
+    pub(crate) fn error(&self, message: impl Into<String>) -> Error {
+        self.locate(Error::new(ErrorKind::Syntax, message))
+    }
+
+    /// Gives an error the line and column of the next token, and the text around it.
+    pub(crate) fn locate(&self, error: Error) -> Error {
+        const CONTEXT: usize = 60;
+        let at = if self.rest().is_empty() { self.taken_to } else { self.position };
+        let (before, after) = self.text.split_at(at);
+        let line_ends = before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
+        let start = before.rfind(['\n', '\r']).map_or(0, |end| end + 1);
+        let end = at + after.find(['\n', '\r']).unwrap_or(after.len());
+        let character = before[start..].trim_start_matches('\u{feff}').chars().count() + 1;
+        let shown_from = start.max(self.text.floor_char_boundary(at.saturating_sub(CONTEXT)));
+        let shown = self.text[shown_from..end].trim_matches(is_space);
+        let (line, character) = (Some(line_ends as u64 + 1), Some(character as u64));
+        let error = error.at(Place { line, character, ..Place::default() });
+        if shown.is_empty() { error } else { error.with_text(shown.as_bytes()) }
+    }
+}
+
+/// Text copied from a web page or an editor brings no-break spaces and byte-order marks.
+fn is_space(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\u{feff}' | '\u{200b}')
+}
