@@ -14,12 +14,15 @@ pub mod row_format;
 
 pub mod file_format;
 
+mod registry;
+
 pub use {arrow_array, arrow_buffer, arrow_schema, bytes};
 
 pub use error::{Error, ErrorKind, Place, Printable, Result};
 pub use options::{
     Limits, ReadOptions, SimdLevel, StringLayout, TimeZone, TimestampUnit, WriteOptions,
 };
+pub use registry::Registry;
 pub use report::{FaultKind, Mode, Policy, Report};
 
 pub use schema::{Column, HiveType, TableDef};

@@ -1,5 +1,7 @@
 //! Compression.
 
-/// The codecs that files may use, by Java class name, short name and extension.
-#[derive(Clone, Default)]
-pub struct Codecs {}
+mod catalogue;
+mod traits;
+
+pub use catalogue::Codecs;
+pub use traits::{Codec, Compressor, Decompressor};

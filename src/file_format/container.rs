@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::codec::Codecs;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::io::Source;
 use crate::options::{ReadOptions, TimeZone, WriteOptions};
 use crate::row_format::{Block, Output, RecordKind};
@@ -26,6 +26,18 @@ pub struct ContainerInput<'a> {
     pub options: &'a ReadOptions,
     /// The registered codecs.
     pub codecs: &'a Codecs,
+}
+
+impl ContainerInput<'_> {
+    /// Gives a file that cannot be split to its first split whole. Returns whether this split can
+    /// have any rows.
+    pub(super) fn settle_range(&mut self, is_splittable: bool) -> bool {
+        let has_rows = !self.range.is_empty() && (is_splittable || self.range.start == 0);
+        if !is_splittable {
+            self.range.end = u64::MAX;
+        }
+        has_rows
+    }
 }
 
 /// Hive's `INPUTFORMAT`: a file to blocks of records.
@@ -60,6 +72,15 @@ pub trait BlockReader: Send {
     /// The time zone that the file says it was written in.
     fn writer_time_zone(&self) -> Option<TimeZone> {
         None
+    }
+}
+
+/// A split with no rows.
+pub(super) struct NoBlocks;
+
+impl BlockReader for NoBlocks {
+    fn next_block(&mut self) -> Result<Option<PlacedBlock>> {
+        Ok(None)
     }
 }
 
@@ -101,4 +122,8 @@ pub trait BlockWriter: Send {
 
     /// Ends the file and flushes the sink.
     fn finish(self: Box<Self>) -> Result<()>;
+}
+
+pub(super) fn wrong_framing() -> Error {
+    Error::invalid("the rows are not in the framing of BlockWriter::new_output")
 }

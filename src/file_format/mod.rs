@@ -2,6 +2,8 @@
 
 mod container;
 mod format;
+mod margins;
+pub mod text;
 
 pub use container::{
     BlockReader, BlockWriter, ContainerInput, ContainerOutput, InputFormat, OutputFormat,

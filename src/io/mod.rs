@@ -1,5 +1,19 @@
 //! Where a file's bytes come from.
 
+mod cursor;
+mod decompress;
+mod file;
+mod memory;
+mod sink;
 mod source;
+mod stream;
+pub(crate) mod vint;
 
+pub(crate) use cursor::Cursor;
+pub(crate) use decompress::decompress;
+pub use file::FileSource;
+pub use memory::MemorySource;
+pub(crate) use sink::Sink;
+pub(crate) use source::CHUNK_BYTES;
 pub use source::{Chunks, Source};
+pub use stream::StreamSource;

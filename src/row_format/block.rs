@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use bytes::Bytes;
 
+use crate::error::{Error, Result};
+use crate::schema::TableDef;
+
 /// What ends a line of a text file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum LineEnd {
@@ -15,6 +18,27 @@ pub enum LineEnd {
 }
 
 impl LineEnd {
+    /// The line end that a table declares, in `textinputformat.record.delimiter` or else in
+    /// `line.delim`, where a number stands for one byte.
+    pub fn of(table: &TableDef) -> Result<Self> {
+        let declared = match table.property("textinputformat.record.delimiter") {
+            Some(text) => text.as_bytes().to_vec(),
+            None => {
+                let text = table.property("line.delim").unwrap_or("\n");
+                match text.parse::<i8>() {
+                    Ok(10) => return Ok(Self::Standard),
+                    Ok(byte) => vec![byte.cast_unsigned()],
+                    Err(_) if text == "\n" => return Ok(Self::Standard),
+                    Err(_) => text.as_bytes().to_vec(),
+                }
+            }
+        };
+        if declared.is_empty() {
+            return Err(Error::invalid("the line terminator is empty"));
+        }
+        Ok(Self::Custom(declared.into()))
+    }
+
     /// The leftmost line end in `text`.
     pub fn find(&self, text: &[u8]) -> Option<Range<usize>> {
         match self {

@@ -1,0 +1,141 @@
+//! Reads a text file or a split of one.
+
+use super::cutter::BYTE_ORDER_MARK;
+use super::line_ends::overlaps_itself;
+use super::{LineFramer, TextFile};
+use crate::codec::Codecs;
+use crate::error::Result;
+use crate::file_format::container::NoBlocks;
+use crate::file_format::margins::Margins;
+use crate::file_format::{BlockReader, ContainerInput, InputFormat, PlacedBlock};
+use crate::io::{self, Chunks};
+use crate::row_format::{Block, LineEnd};
+use crate::schema::TableDef;
+
+impl InputFormat for TextFile {
+    fn is_splittable(&self, file_name: &str, table: &TableDef, codecs: &Codecs) -> bool {
+        let is_found_anywhere = |line_end: LineEnd| {
+            !overlaps_itself(&line_end) && !BYTE_ORDER_MARK.contains(&line_end.written()[0])
+        };
+        codecs.for_file(file_name).is_none() && LineEnd::of(table).is_ok_and(is_found_anywhere)
+    }
+
+    fn open(&self, mut input: ContainerInput<'_>) -> Result<Box<dyn BlockReader>> {
+        let is_splittable = self.is_splittable(input.source.name(), input.table, input.codecs);
+        if !input.settle_range(is_splittable) {
+            return Ok(Box::new(NoBlocks));
+        }
+        let margins = Margins::of(input.table)?;
+        if input.range.start == 0 {
+            return Ok(Box::new(SplitReader::new(&input, 0, margins)?));
+        }
+        let Some((offset, header)) = later_start(&input, margins.header)? else {
+            return Ok(Box::new(NoBlocks));
+        };
+        Ok(Box::new(SplitReader::new(&input, offset, Margins { header, ..margins })?))
+    }
+}
+
+/// Where a split that is not the first starts to read, and how many lines it drops there.
+fn later_start(input: &ContainerInput<'_>, header: usize) -> Result<Option<(u64, usize)>> {
+    if header > 0 {
+        let mut from_top = SplitReader::expecting(input, 0..0, Margins { header, footer: 0 })?;
+        match from_top.next_block()? {
+            None => return Ok(None),
+            Some(data) if data.offset > input.range.start => return Ok(Some((0, header))),
+            Some(_) => {}
+        }
+    }
+    // The line end that comes before the split's first line may begin before the split does.
+    let reach = LineEnd::of(input.table)?.written().len() as u64 - 1;
+    Ok(Some((input.range.start.saturating_sub(reach), 1)))
+}
+
+/// By Hadoop's rule, a split has each line that starts after its start and at or before its end.
+/// The first split also has the first line.
+struct SplitReader {
+    /// `None` once the input is over.
+    chunks: Option<Chunks>,
+    framer: LineFramer,
+    /// The offset of the first byte not yet given to the framer.
+    position: u64,
+    end: u64,
+    line_end_reach: usize,
+    starts_with_first_line: bool,
+    is_over: bool,
+}
+
+impl SplitReader {
+    fn new(input: &ContainerInput<'_>, offset: u64, margins: Margins) -> Result<Self> {
+        Self::expecting(input, offset..input.range.end, margins)
+    }
+
+    fn expecting(
+        input: &ContainerInput<'_>,
+        expected: std::ops::Range<u64>,
+        margins: Margins,
+    ) -> Result<Self> {
+        let position = expected.start;
+        let mut chunks = input.source.stream(expected)?;
+        if let Some(codec) = input.codecs.for_file(input.source.name()) {
+            let decompressor = codec.decompressor(input.options.limits.longest_record())?;
+            chunks = io::decompress(chunks, decompressor);
+        }
+        Ok(Self {
+            chunks: Some(chunks),
+            framer: LineFramer::starting_at(position, margins, input.table, input.options)?,
+            position,
+            end: input.range.end,
+            line_end_reach: LineEnd::of(input.table)?.written().len() - 1,
+            starts_with_first_line: position == 0 && margins.header == 0,
+            is_over: false,
+        })
+    }
+
+    /// Drops the lines that belong to later splits.
+    fn clip(&mut self, mut placed: PlacedBlock) -> Option<PlacedBlock> {
+        // A byte-order mark may push the first line past the end of the first split.
+        if std::mem::take(&mut self.starts_with_first_line) {
+            self.end = self.end.max(placed.offset);
+        }
+        let Some(last_start) = self.end.checked_sub(placed.offset) else {
+            self.is_over = true;
+            return None;
+        };
+        if let Block::Lines(lines) = &mut placed.block
+            && last_start < lines.data.len() as u64
+        {
+            let from = (last_start as usize).saturating_sub(self.line_end_reach);
+            if let Some(end) = lines.line_end.find(&lines.data[from..]) {
+                lines.data.truncate(from + end.end);
+            }
+            self.is_over = true;
+        }
+        Some(placed)
+    }
+}
+
+impl BlockReader for SplitReader {
+    fn next_block(&mut self) -> Result<Option<PlacedBlock>> {
+        while !self.is_over {
+            if let Some(block) = self.framer.next_block()? {
+                return Ok(self.clip(block));
+            }
+            let Some(chunks) = &mut self.chunks else { break };
+            if self.position > self.end && self.framer.is_in_header() {
+                break;
+            }
+            match chunks.next().transpose()? {
+                Some(chunk) => {
+                    self.position += chunk.len() as u64;
+                    self.framer.push(chunk);
+                }
+                None => {
+                    self.chunks = None;
+                    self.framer.finish();
+                }
+            }
+        }
+        Ok(None)
+    }
+}
