@@ -6,6 +6,8 @@ pub mod report;
 
 pub mod schema;
 
+mod values;
+
 pub mod codec;
 
 pub mod io;

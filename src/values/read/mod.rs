@@ -1,0 +1,3 @@
+//! Text to values.
+
+pub(crate) mod time_pattern;
