@@ -14,6 +14,8 @@ pub mod io;
 
 pub mod row_format;
 
+mod diagnosis;
+
 pub mod file_format;
 
 mod registry;

@@ -12,7 +12,7 @@ use crate::error::{Error, Result};
 use crate::io::Source;
 use crate::options::{ReadOptions, WriteOptions};
 use crate::report::Report;
-use crate::schema::{Column, Projection, TableDef};
+use crate::schema::{Column, Projection, TableDef, arrow_schema};
 
 /// A record that the policy rejects.
 #[derive(Debug)]
@@ -20,6 +20,8 @@ use crate::schema::{Column, Projection, TableDef};
 pub struct Rejected {
     /// The record's bytes without their line end; empty in a columnar file.
     pub record: Bytes,
+    /// The byte offset of the record, or of the compressed block that holds it.
+    pub offset: u64,
     /// Its faults, of which there is at least one, each with its column path without positions.
     pub faults: Vec<(String, Error)>,
 }
@@ -41,6 +43,25 @@ pub struct ReadPlan {
     pub options: ReadOptions,
     /// Without one, the first rejected record is the reader's error.
     pub on_reject: Option<RejectHandler>,
+}
+
+impl ReadPlan {
+    /// Resolves `options.columns` among the data columns of `table`, which is the
+    /// [effective](FileFormat::effective_table) one.
+    pub fn new(table: impl Into<Arc<TableDef>>, options: ReadOptions) -> Result<Self> {
+        let table = table.into();
+        let (projection, schema) = match &options.columns {
+            None => {
+                (Projection::all(table.columns().len()), arrow_schema(table.columns(), &options))
+            }
+            Some(paths) => {
+                let projection = Projection::parse(table.columns(), paths)?;
+                let schema = arrow_schema(&projection.prune(table.columns()), &options);
+                (projection, schema)
+            }
+        };
+        Ok(Self { table, projection, schema, options, on_reject: None })
+    }
 }
 
 /// Hive's `STORED AS`: a SerDe in a container, or a format such as ORC that is both.

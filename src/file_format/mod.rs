@@ -4,9 +4,11 @@ mod container;
 mod format;
 mod margins;
 pub mod text;
+pub(crate) mod row_file;
 
 pub use container::{
     BlockReader, BlockWriter, ContainerInput, ContainerOutput, InputFormat, OutputFormat,
     PlacedBlock,
 };
 pub use format::{BatchReader, BatchWriter, FileFormat, ReadPlan, RejectHandler, Rejected};
+pub use row_file::RowFile;

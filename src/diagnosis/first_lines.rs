@@ -1,0 +1,61 @@
+//! The start of a file, gathered the same way however its bytes arrive.
+
+use bytes::Bytes;
+
+use crate::row_format::Block;
+
+/// A record that is not empty.
+pub(super) struct Line {
+    /// The line in the file, from 1.
+    pub number: u64,
+    pub text: Bytes,
+}
+
+/// A file's first records that are not empty, after those that the table skips.
+#[derive(Default)]
+pub(crate) struct FirstLines {
+    pub(super) lines: Vec<Line>,
+    passed: u64,
+    bytes: usize,
+}
+
+impl FirstLines {
+    const MOST_LINES: usize = 10;
+    /// The record that reaches this many bytes is the last.
+    pub const MOST_BYTES: usize = 64 << 10;
+
+    pub fn is_empty(&self) -> bool {
+        self.lines.is_empty()
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.lines.len() == Self::MOST_LINES || self.bytes >= Self::MOST_BYTES
+    }
+
+    /// Takes what it still lacks from the file's next block.
+    pub fn add(&mut self, block: &Block, skipped_lines: u64) {
+        self.passed += skipped_lines;
+        match block {
+            Block::Lines(lines) => {
+                self.extend(lines.iter(0).map(|(line, _)| lines.data.slice(line)));
+            }
+            Block::Records(records) => {
+                let all = (0..records.spans.len()).map(|index| records.get(index));
+                self.extend(all.map(|record| records.data.slice_ref(record)));
+            }
+            Block::Cells(_) => self.bytes = Self::MOST_BYTES,
+        }
+    }
+
+    fn extend(&mut self, mut records: impl Iterator<Item = Bytes>) {
+        while !self.is_complete()
+            && let Some(text) = records.next()
+        {
+            self.passed += 1;
+            self.bytes += text.len() + 1;
+            if !text.is_empty() {
+                self.lines.push(Line { number: self.passed, text });
+            }
+        }
+    }
+}

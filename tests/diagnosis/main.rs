@@ -1,0 +1,4 @@
+//! The reader's batches, errors and advice, `check` and `infer`.
+
+#[path = "../support/mod.rs"]
+mod support;
