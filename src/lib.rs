@@ -30,3 +30,6 @@ pub use registry::Registry;
 pub use report::{FaultKind, Mode, Policy, Report};
 
 pub use schema::{Column, HiveType, TableDef};
+
+mod reader;
+pub use reader::{Decoder, Reader, ReaderBuilder};

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use crate::codec::{Codec, Codecs};
 use crate::error::{Error, Result};
 use crate::file_format::text::TextFile;
-use crate::file_format::{BlockWriter, ContainerOutput, FileFormat, InputFormat, OutputFormat};
+use crate::file_format::{
+    BlockWriter, ContainerOutput, FileFormat, InputFormat, OutputFormat, RowFile,
+};
 use crate::options::WriteOptions;
 use crate::row_format::SerDe;
 use crate::schema::{TableDef, classes};
@@ -105,8 +107,7 @@ impl Registry {
         let output_class = table.output_format_class();
         let output = self.output_format(output_class);
         let output = output.unwrap_or_else(|_| Arc::new(UnknownOutput(output_class.to_owned())));
-        let _ = (serde, input, output);
-        Err(Error::unsupported("row files are not built in"))
+        Ok(Arc::new(RowFile::new(serde, input, output, self.codecs.clone())))
     }
 }
 

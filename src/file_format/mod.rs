@@ -3,8 +3,8 @@
 mod container;
 mod format;
 mod margins;
-pub mod text;
 pub(crate) mod row_file;
+pub mod text;
 
 pub use container::{
     BlockReader, BlockWriter, ContainerInput, ContainerOutput, InputFormat, OutputFormat,

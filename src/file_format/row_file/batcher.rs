@@ -14,7 +14,7 @@ use crate::error::Result;
 use crate::file_format::{PlacedBlock, ReadPlan};
 use crate::options::{ReadOptions, TimeZone};
 use crate::report::{Faults, Mode, Report};
-use crate::row_format::{RecordKind, SerDe};
+use crate::row_format::{Block, RecordKind, SerDe};
 
 /// Keeps a batch within 32-bit offsets, even if decoding triples its text.
 const MOST_BATCH_BYTES: usize = 256 << 20;
@@ -46,6 +46,8 @@ struct Pending {
     rows: usize,
     bytes: usize,
     left_out: Vec<usize>,
+    /// The file offset after the last row, if rows are lines.
+    text_end: Option<u64>,
 }
 
 impl Batcher {
@@ -174,17 +176,24 @@ impl Batcher {
         let placed = &self.blocks[0];
         let block_end = step::end_of(&placed.block);
         if self.position == 0 {
+            // The LF of a CRLF that was cut in two lies between blocks, and counts all the same.
+            if self.batch.text_end.take().is_some_and(|end| end + 1 == placed.offset) {
+                self.batch.bytes += 1;
+                return Ok(());
+            }
             self.rejector.pass_lines(placed.skipped_lines);
         }
         let mut verdict = Ok(());
         if self.position < block_end {
             let step = self.stepper.step(&placed.block, self.position, room, &mut self.faults)?;
-            let Pending { rows, bytes, left_out } = &mut self.batch;
+            let Pending { rows, bytes, left_out, text_end } = &mut self.batch;
             let leave_out = |row| left_out.push(*rows + row);
             verdict = self.rejector.judge(placed, &step, &mut self.faults, leave_out);
             *rows += step.rows;
             *bytes += step.bytes;
             self.position = step.within.end;
+            let is_text = placed.is_verbatim && matches!(placed.block, Block::Lines(_));
+            *text_end = is_text.then_some(placed.offset + self.position as u64);
         }
         if verdict.is_err() {
             self.stop(verdict);

@@ -112,7 +112,7 @@ impl Rejector {
         let within_record =
             within_record.filter(|&at| row.placed.is_verbatim && at <= record.len());
         let place = Place {
-            file: Some(self.file_name.clone()).filter(|name| !name.is_empty()),
+            file: Some(self.file_name.clone()),
             offset: Some(row.offset() + within_record.unwrap_or(0) as u64),
             line: number.filter(|_| is_line),
             row: number.filter(|_| !is_line),
