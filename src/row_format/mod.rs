@@ -1,6 +1,7 @@
 //! SerDes: records to columns and back.
 
 mod block;
+pub(crate) mod delimited;
 mod serde;
 
 pub use block::{Block, Cells, LineEnd, Lines, Records};

@@ -1,0 +1,91 @@
+//! The separators, escape and null marker that a table's properties declare.
+
+use crate::error::{Error, Result};
+use crate::schema::{HiveType, TableDef};
+
+const MORE_LEVELS: &str = "hive.serialization.extend.nesting.levels";
+const ALL_LEVELS: &str = "hive.serialization.extend.additional.nesting.levels";
+
+/// How a table spells delimited text, as Hive's `LazySerDeParameters` reads it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Dialect {
+    /// The separator of each nesting level: 8, 24 or 154 of them.
+    pub separators: Vec<u8>,
+    pub escape: Option<u8>,
+    pub null_marker: Vec<u8>,
+    /// `serialization.escape.crlf`.
+    pub escapes_line_breaks: bool,
+    /// `serialization.last.column.takes.rest`.
+    pub last_takes_rest: bool,
+}
+
+impl Dialect {
+    /// Fails if a column nests deeper than the separators reach, or has keys that are collections.
+    pub fn of(table: &TableDef) -> Result<Self> {
+        let byte =
+            |keys: &[&str]| keys.iter().find_map(|key| table.property(key)).and_then(byte_of);
+        let levels = match (is_set(table, ALL_LEVELS), is_set(table, MORE_LEVELS)) {
+            (true, _) => 154,
+            (false, true) => 24,
+            (false, false) => 8,
+        };
+        // Hive leaves out tab, line feed, form feed, carriage return and ESC.
+        let defaults = (1..=8).chain([11]).chain(14..=26).chain(28..=31).chain(128..=255);
+        let mut separators: Vec<u8> = defaults.take(levels).collect();
+        let declared = [
+            byte(&["field.delim", "serialization.format"]),
+            byte(&["collection.delim", "colelction.delim"]),
+            byte(&["mapkey.delim"]),
+        ];
+        for (separator, declared) in separators.iter_mut().zip(declared) {
+            *separator = declared.unwrap_or(*separator);
+        }
+        for column in table.columns() {
+            check_nesting(&column.data_type, 1, levels).map_err(|e| e.in_column(&column.name))?;
+        }
+        Ok(Self {
+            separators,
+            escape: table.property("escape.delim").map(|value| byte_of(value).unwrap_or(b'\\')),
+            null_marker: table.property("serialization.null.format").unwrap_or("\\N").into(),
+            escapes_line_breaks: is_set(table, "serialization.escape.crlf"),
+            last_takes_rest: is_set(table, "serialization.last.column.takes.rest"),
+        })
+    }
+}
+
+/// Whether a property is `true`, in any case.
+pub(crate) fn is_set(table: &TableDef, key: &str) -> bool {
+    table.property(key).is_some_and(|value| value.eq_ignore_ascii_case("true"))
+}
+
+/// A number that fits a signed byte is that byte; other text gives the low byte of its first
+/// UTF-16 unit.
+pub(crate) fn byte_of(value: &str) -> Option<u8> {
+    let number = value.parse::<i8>().ok().map(i8::cast_unsigned);
+    number.or_else(|| value.encode_utf16().next().map(|unit| unit as u8))
+}
+
+fn check_nesting(data_type: &HiveType, level: usize, levels: usize) -> Result<()> {
+    let (used, children): (usize, Vec<&HiveType>) = match data_type {
+        HiveType::Array(item) => (1, vec![item]),
+        HiveType::Map(key, value) => {
+            use HiveType::{Array, Map, Struct, Union};
+            if matches!(**key, Array(_) | Map(..) | Struct(_) | Union(_)) {
+                return Err(Error::invalid("a map key must be of a primitive type"));
+            }
+            (2, vec![value])
+        }
+        HiveType::Struct(fields) => (1, fields.iter().map(|field| &field.data_type).collect()),
+        HiveType::Union(members) => (1, members.iter().collect()),
+        _ => return Ok(()),
+    };
+    if level + used > levels {
+        let error = Error::invalid(format!("the type needs more than {levels} separator levels"));
+        return Err(match levels {
+            8 => error.with_fix(format!("for 24 levels, set the property '{MORE_LEVELS}'='true'")),
+            24 => error.with_fix(format!("for 154 levels, set the property '{ALL_LEVELS}'='true'")),
+            _ => error,
+        });
+    }
+    children.into_iter().try_for_each(|child| check_nesting(child, level + used, levels))
+}

@@ -1,0 +1,5 @@
+//! `ROW FORMAT DELIMITED`: Hive's `LazySimpleSerDe`.
+
+mod dialect;
+
+pub(crate) use dialect::{Dialect, byte_of, is_set};

@@ -1,0 +1,22 @@
+//! Vector kernels, and the only `unsafe` code of the crate.
+//!
+//! Each kernel is written once over [`fearless_simd::Simd`] and compiled for every level.
+
+use fearless_simd::Level;
+
+use crate::options::SimdLevel;
+
+/// The best level that the CPU has, up to `highest`.
+pub(crate) fn level(highest: Option<SimdLevel>) -> Level {
+    let best = Level::new();
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    let capped = match highest {
+        None | Some(SimdLevel::Avx512) => None,
+        Some(SimdLevel::Avx2) => best.as_avx2().map(Level::Avx2),
+        Some(SimdLevel::Sse42) => best.as_sse4_2().map(Level::Sse4_2),
+        Some(SimdLevel::Baseline) => Some(Level::baseline()),
+    };
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+    let capped = highest.map(|_| Level::baseline());
+    capped.unwrap_or(best)
+}
