@@ -138,6 +138,14 @@
           <groupId>com.opencsv</groupId><artifactId>opencsv</artifactId><version>5.9</version>
           <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
         </dependency>
+        <dependency>
+          <groupId>com.google.guava</groupId><artifactId>guava</artifactId><version>22.0</version>
+          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+        </dependency>
+        <dependency>
+          <groupId>commons-collections</groupId><artifactId>commons-collections</artifactId><version>3.2.2</version>
+          <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+        </dependency>
       </dependencies>
     </profile>
   </profiles>

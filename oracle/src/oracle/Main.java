@@ -14,12 +14,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.logging.Logger;
+import java.util.logging.StreamHandler;
 
 /** The command line: one JSON case a line in, the same case with Hive's answer out. */
 public final class Main {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final ObjectWriter ASCII = JSON.writer().with(JsonWriteFeature.ESCAPE_NON_ASCII);
   private static final PrintStream OUT = System.out;
+  /** Hive 2's Parquet logs every column unless this logger already has a handler. */
+  private static final Logger PARQUET_LOG = Logger.getLogger("org.apache.parquet");
   private static final String USAGE = """
       usage: hive-oracle [--hive 2.3|3.1|4.1] [--time-zone ZONE] COMMAND
         read | write | read-file | write-file | bench-read-file | bench-write-file   < CASES.jsonl
@@ -32,6 +36,8 @@ public final class Main {
 
   public static void main(String[] args) throws Exception {
     System.setOut(System.err); // Hive's logging must not mix with the answers.
+    PARQUET_LOG.addHandler(new StreamHandler());
+    PARQUET_LOG.setUseParentHandlers(false);
     ZoneId.of(System.getProperty("user.timezone")); // The JVM takes an unknown zone for GMT.
     String command = args.length == 0 ? "" : args[0];
     switch (args.length + " " + command) {

@@ -42,6 +42,7 @@ final class Table {
     }
     set("columns", String.join(",", names));
     set("columns.types", String.join(":", types));
+    properties.setProperty("columns.comments", "\0".repeat(Math.max(0, names.size() - 1)));
     properties.setProperty("name", "default.oracle");
     test.path("properties").fields().forEachRemaining(entry -> set(entry.getKey(), entry.getValue().asText()));
 

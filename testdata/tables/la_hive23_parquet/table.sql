@@ -1,0 +1,6 @@
+CREATE TABLE la_hive23_parquet (
+  id INT,
+  d DATE,
+  ts TIMESTAMP
+)
+STORED AS PARQUET;

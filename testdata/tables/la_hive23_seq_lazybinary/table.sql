@@ -1,0 +1,7 @@
+CREATE TABLE la_hive23_seq_lazybinary (
+  id INT,
+  d DATE,
+  ts TIMESTAMP
+)
+ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.lazybinary.LazyBinarySerDe'
+STORED AS SEQUENCEFILE;

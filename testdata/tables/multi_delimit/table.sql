@@ -1,0 +1,12 @@
+CREATE TABLE multi_delimit (
+  id INT,
+  name STRING,
+  amount DECIMAL(12,3),
+  seen TIMESTAMP,
+  tags ARRAY<STRING>,
+  counts MAP<STRING,INT>,
+  owner STRUCT<born:DATE,score:DOUBLE>
+)
+ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.MultiDelimitSerDe'
+WITH SERDEPROPERTIES ('field.delim'='~|~')
+STORED AS TEXTFILE;
