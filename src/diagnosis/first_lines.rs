@@ -3,12 +3,25 @@
 use bytes::Bytes;
 
 use crate::row_format::Block;
+use crate::values::charset::Charset;
 
 /// A record that is not empty.
 pub(super) struct Line {
     /// The line in the file, from 1.
     pub number: u64,
-    pub text: Bytes,
+    pub raw: Bytes,
+    decoded: Option<Vec<u8>>,
+}
+
+impl Line {
+    /// The record in UTF-8, once a table that declares another encoding has had it decoded.
+    pub fn text(&self) -> &[u8] {
+        self.decoded.as_deref().unwrap_or(&self.raw)
+    }
+
+    pub fn decode(&mut self, charset: &Charset) {
+        charset.decode(&self.raw, self.decoded.insert(Vec::new()));
+    }
 }
 
 /// A file's first records that are not empty, after those that the table skips.
@@ -26,6 +39,10 @@ impl FirstLines {
 
     pub fn is_empty(&self) -> bool {
         self.lines.is_empty()
+    }
+
+    pub fn first(&self) -> Option<Bytes> {
+        self.lines.first().map(|line| line.raw.clone())
     }
 
     pub fn is_complete(&self) -> bool {
@@ -54,7 +71,7 @@ impl FirstLines {
             self.passed += 1;
             self.bytes += text.len() + 1;
             if !text.is_empty() {
-                self.lines.push(Line { number: self.passed, text });
+                self.lines.push(Line { number: self.passed, raw: text, decoded: None });
             }
         }
     }

@@ -43,6 +43,9 @@ pub struct ReadPlan {
     pub options: ReadOptions,
     /// Without one, the first rejected record is the reader's error.
     pub on_reject: Option<RejectHandler>,
+    /// A handler gets this many faults of each column and kind in a split. The others are only
+    /// counted, which spares building their errors.
+    pub(crate) explained_faults: u64,
 }
 
 impl ReadPlan {
@@ -60,7 +63,7 @@ impl ReadPlan {
                 (projection, schema)
             }
         };
-        Ok(Self { table, projection, schema, options, on_reject: None })
+        Ok(Self { table, projection, schema, options, on_reject: None, explained_faults: u64::MAX })
     }
 }
 

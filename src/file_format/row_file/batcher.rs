@@ -77,13 +77,21 @@ impl Batcher {
         })
     }
 
-    /// Says that the blocks will not be the file's first.
-    pub fn start_midway(&mut self, read: impl FnOnce() -> Result<FirstLines>) -> Result<()> {
-        self.rejector.start_midway();
-        if self.first_lines.take().is_some() && self.plan.options.policy.mode() == Mode::Checked {
+    /// Says that the blocks are a split that may lack the file's first lines, which `read` gives.
+    pub fn start_split(
+        &mut self,
+        is_first: bool,
+        read: impl FnOnce() -> Result<FirstLines>,
+    ) -> Result<()> {
+        self.rejector.is_first_split = is_first;
+        if self.first_lines.take().is_some() && (is_first || self.is_checked()) {
             self.begin(read()?)?;
         }
         Ok(())
+    }
+
+    fn is_checked(&self) -> bool {
+        self.plan.options.policy.mode() == Mode::Checked
     }
 
     pub fn push(&mut self, placed: PlacedBlock) {
@@ -123,7 +131,7 @@ impl Batcher {
         self.fill_and_cut(is_urgent).map_err(|error| {
             self.stop(Ok(()));
             self.batch = Pending::default();
-            error.in_file(self.rejector.file_name())
+            error.in_file(&self.rejector.file_name)
         })
     }
 
@@ -153,14 +161,19 @@ impl Batcher {
     }
 
     fn begin(&mut self, first_lines: FirstLines) -> Result<()> {
-        let diagnosis = Diagnosis::new(&self.plan.table, self.record_kind, first_lines);
+        let first_record = if self.record_kind == RecordKind::Text {
+            let diagnosis = Diagnosis::of_text(&self.plan.table, first_lines);
+            let record = diagnosis.first_data_record(self.plan.options.policy);
+            self.rejector.begin(diagnosis)?;
+            record
+        } else {
+            first_lines.first()
+        };
         // Hive mode spares later splits the file's head, and its counts must not depend on splits.
-        if self.plan.options.policy.mode() == Mode::Checked
-            && let Some(record) = diagnosis.first_data_record(self.plan.options.policy)
-        {
-            self.stepper.deserializer.begin_file(record);
+        if let Some(record) = first_record.filter(|_| self.is_checked()) {
+            self.stepper.deserializer.begin_file(&record);
         }
-        self.rejector.begin(diagnosis)
+        Ok(())
     }
 
     /// What is left of the batch, or `None` if it is full.

@@ -13,6 +13,8 @@ use crate::io::Source;
 use crate::report::Report;
 use crate::row_format::Block;
 
+/// Nearly always holds a file's first lines, and keeps the request to a remote store small.
+const HEAD_BYTES: u64 = 2 * FirstLines::MOST_BYTES as u64;
 /// An error further into a file than this has no line number, which takes a pass to find.
 const MOST_BYTES_COUNTED: u64 = 1 << 30;
 
@@ -38,11 +40,11 @@ pub(super) fn open(
 ) -> Result<Box<dyn BatchReader>> {
     let container =
         Container { format: format.clone(), source: source.clone(), plan: plan.clone() };
-    let start = range.start;
+    let Range { start, end } = range;
     let blocks = container.open(range)?;
     let mut batcher = Batcher::new(&*format.serde, plan, source.name(), blocks.writer_time_zone())?;
-    if start > 0 {
-        batcher.start_midway(|| container.first_lines())?;
+    if start > 0 || end < source.size().unwrap_or(0).min(HEAD_BYTES) {
+        batcher.start_split(start == 0 && end > 0, || container.first_lines())?;
     }
     Ok(Box::new(RowReader { blocks, batcher, later: (start > 0).then_some((container, start)) }))
 }
@@ -69,10 +71,8 @@ impl Container {
             }
             Ok(first_lines)
         };
-        // A short range keeps the request to a remote store small, and is nearly always enough.
-        let short = 2 * FirstLines::MOST_BYTES as u64;
-        let first_lines = read_until(short)?;
-        if first_lines.is_complete() || self.source.size().is_some_and(|size| size <= short) {
+        let first_lines = read_until(HEAD_BYTES)?;
+        if first_lines.is_complete() || self.source.size().is_some_and(|size| size <= HEAD_BYTES) {
             return Ok(first_lines);
         }
         read_until(u64::MAX)

@@ -1,23 +1,28 @@
 //! Turns the faults of a step into counts, rows left out, and errors with a place.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::step::Step;
-use crate::diagnosis::{Diagnosis, FirstLines};
-use crate::error::{Error, ErrorKind, Place, Result};
+use crate::diagnosis::Diagnosis;
+use crate::error::{Error, Place, Result};
 use crate::file_format::{PlacedBlock, ReadPlan, Rejected};
-use crate::report::{Action, Fault, Faults, Report};
-use crate::row_format::{Block, RecordKind, Records};
+use crate::report::{Action, Fault, FaultKind, Faults, Report};
+use crate::row_format::{Block, Records};
 
 /// Applies the policy to the rows of one file or split.
 pub(super) struct Rejector {
     pub report: Report,
+    pub file_name: String,
+    pub is_first_split: bool,
     plan: Arc<ReadPlan>,
-    file_name: String,
     diagnosis: Diagnosis,
+    /// Whether the diagnosis rejects some records, so that each must be shown to it.
+    is_suspect: bool,
     /// The lines or rows before the next step, within this split.
     passed: u64,
-    is_first_split: bool,
+    /// How many faults the handler was given, by column and then by kind.
+    explained: HashMap<String, [u64; FaultKind::ALL.len()]>,
 }
 
 /// One row of a step.
@@ -31,28 +36,30 @@ impl Rejector {
     pub fn new(plan: &Arc<ReadPlan>, file_name: &str) -> Self {
         Self {
             report: Report::default(),
-            plan: plan.clone(),
             file_name: file_name.into(),
-            diagnosis: Diagnosis::new(&plan.table, RecordKind::Cells, FirstLines::default()),
-            passed: 0,
             is_first_split: true,
+            plan: plan.clone(),
+            diagnosis: Diagnosis::blind(&plan.table),
+            is_suspect: false,
+            passed: 0,
+            explained: HashMap::new(),
         }
-    }
-
-    pub fn file_name(&self) -> &str {
-        &self.file_name
-    }
-
-    pub fn start_midway(&mut self) {
-        self.is_first_split = false;
     }
 
     pub fn pass_lines(&mut self, count: u64) {
         self.passed += count;
     }
 
-    /// Takes what the file's first lines show.
+    /// Takes what the file's first lines show. What is allowed counts once for the file.
     pub fn begin(&mut self, diagnosis: Diagnosis) -> Result<()> {
+        let policy = self.plan.options.policy;
+        if let Some(error) = diagnosis.file_error(policy) {
+            return Err(error);
+        }
+        for kind in diagnosis.kinds() {
+            self.is_suspect |= !policy.allows(kind);
+            self.report.add("", kind, (policy.allows(kind) && self.is_first_split).into());
+        }
         self.diagnosis = diagnosis;
         Ok(())
     }
@@ -67,64 +74,103 @@ impl Rejector {
         mut leave_out: impl FnMut(usize),
     ) -> Result<()> {
         let raised = faults.drain(&mut self.report);
-        if !raised.is_empty() {
+        if self.is_suspect || !raised.is_empty() {
             let records = step.records(&placed.block);
-            for faults in raised.chunk_by(|one, other| one.index == other.index) {
-                let index = faults[0].index;
-                if let Err(error) = self.dispose(&Row { placed, records: &records, index }, faults)
-                {
-                    (index..step.rows).for_each(leave_out);
-                    return Err(error);
+            let mut later = &raised[..];
+            for index in 0..step.rows {
+                let own;
+                (own, later) =
+                    later.split_at(later.iter().take_while(|f| f.index == index).count());
+                if own.is_empty() && !self.is_suspect {
+                    continue;
                 }
-                leave_out(index);
+                match self.keeps(&Row { placed, records: &records, index }, own) {
+                    Ok(true) => {}
+                    Ok(false) => leave_out(index),
+                    Err(error) => {
+                        (index..step.rows).for_each(leave_out);
+                        return Err(error);
+                    }
+                }
             }
         }
         self.pass_lines(step.rows as u64);
         Ok(())
     }
 
-    /// Skips a row, hands it to the caller's handler, or fails on it.
-    fn dispose(&mut self, row: &Row<'_>, faults: &[Fault]) -> Result<()> {
-        let policy = self.plan.options.policy;
+    /// Keeps a row, skips it, hands it to the caller's handler, or fails on it.
+    fn keeps(&mut self, row: &Row<'_>, faults: &[Fault]) -> Result<bool> {
+        let (policy, record) = (self.plan.options.policy, row.records.get(row.index));
         if let Some(skip) = faults.iter().find(|fault| policy.action(fault.kind) == Action::Skip) {
             self.report.add(&*skip.column, skip.kind, 1);
-            return Ok(());
+            return Ok(false);
         }
-        let Some(handler) = &self.plan.on_reject else {
-            return Err(self.error(row, &faults[0]));
-        };
         let mut errors = Vec::new();
-        for fault in faults {
-            self.report.add(&*fault.column, fault.kind, 1);
-            errors.push((fault.column.clone(), self.error(row, fault)));
+        // A header or a wrong separator is the cause of whatever else the SerDe finds in the row.
+        if let Some(kind) = self.diagnosis.fault_of(record, policy) {
+            if self.count("", kind) {
+                let error = self.diagnosis.record_error(record, policy);
+                errors.extend(error.map(|error| (String::new(), error.at(self.place(row)))));
+            }
+        } else if faults.is_empty() {
+            return Ok(true);
+        } else {
+            let wanted = if self.plan.on_reject.is_some() { faults.len() } else { 1 };
+            for fault in &faults[..wanted] {
+                if self.count(&fault.column, fault.kind) {
+                    errors.push((fault.column.clone(), self.error(row, fault)));
+                }
+            }
         }
-        let record = row.records.data.slice_ref(row.records.get(row.index));
-        handler(Rejected { record, offset: row.offset(), faults: errors })
+        let Some(handler) = &self.plan.on_reject else { return Err(errors.swap_remove(0).1) };
+        let record = row.records.data.slice_ref(record);
+        handler(Rejected { record, offset: row.offset(), faults: errors }).map(|()| false)
+    }
+
+    /// Counts a fault that rejects its row, and says whether to build its error.
+    fn count(&mut self, column: &str, kind: FaultKind) -> bool {
+        if self.plan.on_reject.is_none() {
+            return true;
+        }
+        self.report.add(column, kind, 1);
+        let explained = &mut self.explained.entry(column.into()).or_default()[kind as usize];
+        *explained += 1;
+        *explained <= self.plan.explained_faults
     }
 
     fn error(&self, row: &Row<'_>, fault: &Fault) -> Error {
         let record = row.records.get(row.index);
+        let mut place = self.place(row);
+        if row.placed.is_verbatim
+            && let Some(within) = fault.address.checked_sub(record.as_ptr().addr())
+            && within <= record.len()
+        {
+            place.offset = Some(row.offset() + within as u64);
+        }
+        place.column = Some(fault.path.clone()).filter(|path| !path.is_empty());
+        let ends_block = row.records.spans[row.index].end as usize == row.records.data.len();
+        self.diagnosis.fault_error(fault, record, ends_block && row.is_line()).at(place)
+    }
+
+    fn place(&self, row: &Row<'_>) -> Place {
         // Counting the lines before a split is worth it for one error, but not for every split.
         let is_numbered = self.is_first_split || self.plan.on_reject.is_none();
         let number = is_numbered.then_some(self.passed + row.index as u64 + 1);
-        let is_line = matches!(row.placed.block, Block::Lines(_));
-        let within_record = fault.address.checked_sub(record.as_ptr().addr());
-        let within_record =
-            within_record.filter(|&at| row.placed.is_verbatim && at <= record.len());
-        let place = Place {
+        Place {
             file: Some(self.file_name.clone()),
-            offset: Some(row.offset() + within_record.unwrap_or(0) as u64),
-            line: number.filter(|_| is_line),
-            row: number.filter(|_| !is_line),
-            column: Some(fault.path.clone()).filter(|path| !path.is_empty()),
+            offset: Some(row.offset()),
+            line: number.filter(|_| row.is_line()),
+            row: number.filter(|_| !row.is_line()),
             ..Place::default()
-        };
-        let error = Error::new(ErrorKind::Data(fault.kind), &*fault.message);
-        self.diagnosis.explain(error.at(place).with_text(&fault.text), fault, record)
+        }
     }
 }
 
 impl Row<'_> {
+    fn is_line(&self) -> bool {
+        matches!(self.placed.block, Block::Lines(_))
+    }
+
     /// The record's offset, or that of the compressed block which holds it.
     fn offset(&self) -> u64 {
         let start = self.records.spans[self.index].start;
