@@ -7,7 +7,7 @@ pub mod report;
 pub mod schema;
 
 mod simd;
-mod values;
+pub mod values;
 
 pub mod codec;
 

@@ -2,6 +2,10 @@
 //!
 //! Each kernel is written once over [`fearless_simd::Simd`] and compiled for every level.
 
+pub(crate) mod write_digits;
+pub(crate) mod write_join;
+pub(crate) mod write_scan;
+
 use fearless_simd::Level;
 
 use crate::options::SimdLevel;

@@ -2,4 +2,6 @@
 
 pub(crate) mod calendar;
 pub(crate) mod charset;
+pub mod normalize;
 pub(crate) mod read;
+pub mod write;

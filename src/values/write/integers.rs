@@ -1,0 +1,183 @@
+//! Integers, decimals and booleans.
+
+use std::hint::select_unpredictable;
+
+use arrow_buffer::BooleanBuffer;
+use fearless_simd::Simd;
+
+use super::TextCells;
+use super::cells::Slots;
+use super::picked::Picked;
+use crate::error::Result;
+use crate::simd::write_digits::{ZEROS, spell_groups};
+use crate::simd::write_join::Span;
+
+const GROUP: u64 = 100_000_000;
+
+static POWERS_OF_TEN: [u64; 32] = {
+    let mut powers = [1_u64; 32];
+    let mut index = 1;
+    while index < 32 {
+        powers[index] = powers[index - 1].saturating_mul(10);
+        index += 1;
+    }
+    powers
+};
+
+#[inline(always)]
+fn digit_count(magnitude: u64) -> usize {
+    let magnitude = magnitude | 1;
+    let fewest = (((64 - magnitude.leading_zeros()) * 1233) >> 12) as usize;
+    fewest + usize::from(magnitude >= POWERS_OF_TEN[fewest & 31])
+}
+
+/// Appends `numbers`. With a `scale`, the digit before the last `scale` digits must be zero, and
+/// becomes the point.
+#[inline(always)]
+pub(super) fn numbers<S: Simd>(
+    simd: S,
+    numbers: &[i64],
+    scale: usize,
+    cells: &mut TextCells,
+) -> Result<()> {
+    let (mut magnitudes, mut signs) = (0, 0);
+    for &number in numbers {
+        magnitudes |= number.unsigned_abs();
+        signs |= number;
+    }
+    let fewest = if scale == 0 { 1 } else { scale + 2 };
+    let has_signs = signs < 0;
+    match digit_count(magnitudes).max(fewest) + usize::from(has_signs) {
+        0..=8 => in_slots::<S, 8>(simd, numbers, fewest, has_signs, cells),
+        9..=16 => in_slots::<S, 16>(simd, numbers, fewest, has_signs, cells),
+        _ => in_slots::<S, 24>(simd, numbers, fewest, has_signs, cells),
+    }
+}
+
+/// Spells each number with leading zeros in a slot of `WIDTH` bytes, and spans the end of it.
+#[inline(always)]
+fn in_slots<S: Simd, const WIDTH: usize>(
+    simd: S,
+    numbers: &[i64],
+    fewest_digits: usize,
+    has_signs: bool,
+    cells: &mut TextCells,
+) -> Result<()> {
+    let bytes = numbers.len() * WIDTH;
+    let Slots { base, text, spans } = cells.slots(numbers.len(), bytes)?;
+    for (slot, number) in text.as_chunks_mut::<WIDTH>().0.iter_mut().zip(numbers) {
+        let mut rest = number.unsigned_abs();
+        let groups = slot.as_chunks_mut::<8>().0;
+        for group in groups[1..].iter_mut().rev() {
+            *group = (rest % GROUP).to_le_bytes();
+            rest /= GROUP;
+        }
+        groups[0] = rest.to_le_bytes();
+    }
+    spell_groups(simd, &mut text[..bytes.next_multiple_of(32)], &ZEROS);
+    let slots = &mut text.as_chunks_mut::<WIDTH>().0[..numbers.len()];
+    let mut end = (base + WIDTH) as u32;
+    for (span, &number) in spans.iter_mut().zip(numbers) {
+        let digits = match WIDTH {
+            8 => short_digit_count(number.unsigned_abs() as i32),
+            _ => digit_count(number.unsigned_abs()) as u32,
+        };
+        let len = digits.max(fewest_digits as u32) + u32::from(number < 0);
+        *span = Span { start: end - len, len };
+        end += WIDTH as u32;
+    }
+    if has_signs {
+        for ((slot, span), &number) in slots.iter_mut().zip(&*spans).zip(numbers) {
+            // Where there is no sign, this lands in the leading zeros.
+            slot[WIDTH - span.len as usize - usize::from(number >= 0)] = b'-';
+        }
+    }
+    if fewest_digits > 1 {
+        slots.iter_mut().for_each(|slot| slot[WIDTH + 1 - fewest_digits] = b'.');
+    }
+    Ok(())
+}
+
+/// For up to eight digits, comparisons do several numbers in one vector.
+#[inline(always)]
+fn short_digit_count(magnitude: i32) -> u32 {
+    let mut count = 1;
+    for power in [10, 100, 1000, 10_000, 100_000, 1_000_000, 10_000_000] {
+        count += u32::from(magnitude >= power);
+    }
+    count
+}
+
+/// The picked decimals as [`numbers`] takes them, if they are all small enough.
+#[inline(always)]
+pub(super) fn gather_decimals<'s>(
+    values: &[i128],
+    picked: &Picked,
+    scale: usize,
+    scratch: &'s mut Vec<i64>,
+) -> Option<&'s [i64]> {
+    // Below this, one more digit still fits an `i64`.
+    const LIMIT: i64 = 1 << 59;
+    let mut misfits = 0;
+    let numbers = picked.gather(values, scratch, |value| {
+        let (low, high) = (value as i64, (value >> 64) as i64);
+        misfits |= (high ^ low >> 63) | (low.wrapping_add(LIMIT) & -(2 * LIMIT));
+        low
+    });
+    if misfits != 0 || scale > 18 {
+        return None;
+    }
+    if scale > 0 {
+        // Multiplying the whole part by ten makes room for the point. The reciprocal is exact for
+        // 63 bits.
+        let unit = POWERS_OF_TEN[scale];
+        let shift = unit.ilog2();
+        let reciprocal = ((1_u128 << (64 + shift)) / u128::from(unit) + 1) as u64;
+        for number in numbers.iter_mut() {
+            let product = u128::from(number.unsigned_abs()) * u128::from(reciprocal);
+            let more = (((product >> 64) as u64 >> shift) * (9 * unit)) as i64;
+            *number += select_unpredictable(*number < 0, -more, more);
+        }
+    }
+    Some(numbers)
+}
+
+/// Appends decimals of any size.
+pub(super) fn wide_decimals(
+    values: &[i128],
+    picked: &Picked,
+    scale: usize,
+    cells: &mut TextCells,
+) -> Result<()> {
+    // Room for a sign and a zero before 39 digits.
+    const DIGITS: usize = 42;
+    const WIDTH: usize = 48;
+    let Slots { base, text, spans } = cells.slots(picked.len(), picked.len() * WIDTH)?;
+    let (mut at, mut buffer) = (0, itoa::Buffer::new());
+    picked.zip(values, spans, |span, &value| {
+        let slot = &mut text[at..at + WIDTH];
+        let digits = buffer.format(value.unsigned_abs()).as_bytes();
+        let (whole, fraction) = digits.split_at(digits.len().saturating_sub(scale));
+        let point = DIGITS - scale;
+        slot.fill(b'0');
+        slot[point - whole.len()..point].copy_from_slice(whole);
+        slot[point] = b'.';
+        slot[DIGITS + 1 - fraction.len()..=DIGITS].copy_from_slice(fraction);
+        let first_digit = point - whole.len().max(1);
+        slot[first_digit - 1] = b'-';
+        let start = first_digit - usize::from(value < 0);
+        *span = Span::new(base + at + start, DIGITS + usize::from(scale > 0) - start);
+        at += WIDTH;
+    });
+    Ok(())
+}
+
+pub(super) fn booleans(bits: &BooleanBuffer, picked: &Picked, cells: &mut TextCells) -> Result<()> {
+    let Slots { base, text, spans } = cells.slots(picked.len(), 9)?;
+    text[..9].copy_from_slice(b"falsetrue");
+    let choices = [Span::new(base, 5), Span::new(base + 5, 4)];
+    for (index, span) in spans.iter_mut().enumerate() {
+        *span = choices[usize::from(bits.value(picked.row(index)))];
+    }
+    Ok(())
+}

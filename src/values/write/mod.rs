@@ -1,0 +1,14 @@
+//! Values to Hive's text, a column at a time.
+
+mod cells;
+mod floats;
+mod formatter;
+mod integers;
+mod intervals;
+mod picked;
+mod strings;
+mod times;
+
+pub use cells::TextCells;
+pub use formatter::TextFormatter;
+pub(crate) use formatter::downcast;
