@@ -6,6 +6,8 @@ pub mod report;
 
 pub mod schema;
 
+pub mod ddl;
+
 mod simd;
 pub mod values;
 

@@ -17,12 +17,16 @@ classes! {
     JSON_SERDE = "org.apache.hadoop.hive.serde2.JsonSerDe";
     HCATALOG_JSON_SERDE = "org.apache.hive.hcatalog.data.JsonSerDe";
     OPENX_JSON_SERDE = "org.openx.data.jsonserde.JsonSerDe";
+    CSV_SERDE = "hive_serde.CsvSerDe";
+    JSON_LINES_SERDE = "hive_serde.JsonLinesSerDe";
     ORC_SERDE = "org.apache.hadoop.hive.ql.io.orc.OrcSerde";
     PARQUET_SERDE = "org.apache.hadoop.hive.ql.io.parquet.serde.ParquetHiveSerDe";
     AVRO_SERDE = "org.apache.hadoop.hive.serde2.avro.AvroSerDe";
 
     TEXT_INPUT_FORMAT = "org.apache.hadoop.mapred.TextInputFormat";
     TEXT_OUTPUT_FORMAT = "org.apache.hadoop.hive.ql.io.HiveIgnoreKeyTextOutputFormat";
+    CSV_INPUT_FORMAT = "hive_serde.CsvInputFormat";
+    CSV_OUTPUT_FORMAT = "hive_serde.CsvOutputFormat";
     SEQUENCE_FILE_INPUT_FORMAT = "org.apache.hadoop.mapred.SequenceFileInputFormat";
     SEQUENCE_FILE_OUTPUT_FORMAT = "org.apache.hadoop.hive.ql.io.HiveSequenceFileOutputFormat";
     RC_FILE_INPUT_FORMAT = "org.apache.hadoop.hive.ql.io.RCFileInputFormat";

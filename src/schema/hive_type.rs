@@ -54,6 +54,13 @@ pub enum HiveType {
     Union(Vec<HiveType>),
 }
 
+impl HiveType {
+    /// Whether it holds no other types.
+    pub fn is_primitive(&self) -> bool {
+        !matches!(self, Self::Array(_) | Self::Map(..) | Self::Struct(_) | Self::Union(_))
+    }
+}
+
 /// A column of a table, or a field of a struct.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Column {

@@ -63,6 +63,11 @@ impl StoredAs {
         }
     }
 
+    /// Whether the format works with no SerDe but its default.
+    pub(crate) fn has_own_serde(self) -> bool {
+        matches!(self, Self::Orc | Self::Parquet | Self::Avro)
+    }
+
     pub(super) fn of_input_format(class: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|format| format.classes().0 == class)
     }

@@ -93,11 +93,14 @@ impl TableDef {
 
     /// Refuses two columns whose names differ at most in letter case.
     pub(crate) fn check_names(&self) -> Result<()> {
-        let names = || self.all_columns().map(|column| column.name.as_str());
-        match names().collect::<NameIndex>().first_repeat().and_then(|at| names().nth(at)) {
-            Some(name) => Err(Error::invalid(format!("two columns are named {name:?}"))),
-            None => Ok(()),
-        }
+        self.repeated_name().map_or(Ok(()), |(_, error)| Err(error))
+    }
+
+    /// The position among all columns of the first whose name is taken, and the error for it.
+    pub(crate) fn repeated_name(&self) -> Option<(usize, Error)> {
+        let mut names = self.all_columns().map(|column| column.name.as_str());
+        let repeat = names.clone().collect::<NameIndex>().first_repeat()?;
+        Some((repeat, Error::invalid(format!("two columns are named {:?}", names.nth(repeat)?))))
     }
 
     /// The table's own name, without its database.
@@ -301,7 +304,9 @@ impl TableDef {
         Ok(self)
     }
 
-    pub(crate) fn with_constraints(self, constraints: Vec<Constraint>) -> Self {
+    pub(crate) fn with_constraints(self, mut constraints: Vec<Constraint>) -> Self {
+        // One order, wherever in the statement each stood.
+        constraints.sort_by(|a, b| a.column.cmp(&b.column));
         Self { constraints, ..self }
     }
 

@@ -5,7 +5,7 @@ use crate::error::{Error, ErrorKind, Place, Result};
 use crate::options::Limits;
 
 /// A position in SQL text. It always rests on a token or the end, past spaces and comments.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Cursor<'a> {
     text: &'a str,
     position: usize,
@@ -72,6 +72,11 @@ impl<'a> Cursor<'a> {
         true
     }
 
+    /// Takes the first of `phrases` that comes next.
+    pub(crate) fn any_keyword(&mut self, phrases: &[&'static str]) -> Option<&'static str> {
+        phrases.iter().copied().find(|phrase| self.keyword(phrase))
+    }
+
     pub(crate) fn expect_keyword(&mut self, phrase: &str) -> Result<()> {
         let missing = phrase.split(' ').find(|word| !self.keyword(word));
         missing.map_or(Ok(()), |word| Err(self.expected(word)))
@@ -88,6 +93,10 @@ impl<'a> Cursor<'a> {
 
     pub(crate) fn expect_symbol(&mut self, symbol: char) -> Result<()> {
         if self.symbol(symbol) { Ok(()) } else { Err(self.expected(&format!("'{symbol}'"))) }
+    }
+
+    pub(crate) fn at_statement_end(&self) -> bool {
+        matches!(self.rest().as_bytes(), [] | [b';', ..])
     }
 
     pub(crate) fn expect_end(&self, what: &str) -> Result<()> {
@@ -108,6 +117,12 @@ impl<'a> Cursor<'a> {
             items.push(item(self)?);
         }
         Ok(items)
+    }
+
+    /// Takes `(item, item, ...)`.
+    pub(crate) fn list<T>(&mut self, item: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+        self.expect_symbol('(')?;
+        self.list_until(')', item)
     }
 
     /// Takes a whole number within `range`.
@@ -151,26 +166,35 @@ impl<'a> Cursor<'a> {
 
     /// Takes a string literal, or several side by side, and gives their text.
     pub(crate) fn string(&mut self, what: &str) -> Result<String> {
+        let mut text = self.single_string(what)?;
+        while self.at_string() {
+            text.push_str(&self.single_string(what)?);
+        }
+        Ok(text)
+    }
+
+    /// Takes one string literal.
+    pub(crate) fn single_string(&mut self, what: &str) -> Result<String> {
         if !self.at_string() {
             return Err(self.expected(&format!("{what} in quotes")));
         }
         let mut text = String::new();
-        while self.at_string() {
+        loop {
             let rest = self.rest();
             let raw = rest.starts_with(['r', 'R']);
             let length = self.quoted_length(usize::from(raw), !raw)?;
-            if raw {
-                text.push_str(&rest[2..length - 1]);
-            } else {
-                unescape(&rest[1..length - 1], &mut text);
-            }
-            // Spark reads `'it''s'` with a quote in it.
-            if !raw && rest[length..].starts_with(&rest[..1]) {
-                text.push_str(&rest[..1]);
-            }
             self.advance(length);
+            if raw {
+                return Ok(rest[2..length - 1].to_owned());
+            }
+            // Spark dumps `line.delim` as a bare line feed, which Windows then saves as CRLF.
+            unescape(&rest[1..length - 1].replace("\r\n", "\n"), &mut text);
+            // Spark reads `'it''s'` with a quote in it.
+            if !rest[length..].starts_with(&rest[..1]) {
+                return Ok(text);
+            }
+            text.push_str(&rest[..1]);
         }
-        Ok(text)
     }
 
     /// The length of the next token, whose opening quote is `prefix` bytes in. With `escapes` a
@@ -220,6 +244,7 @@ impl<'a> Cursor<'a> {
             "‘" | "’" | "“" | "”" => {
                 self.error(error).with_fix("replace curly quotes with ' or \"")
             }
+            "$" => self.error(error).with_fix("replace each ${variable} with its value"),
             _ => self.error(error),
         }
     }
@@ -229,18 +254,28 @@ impl<'a> Cursor<'a> {
         self.locate(Error::new(ErrorKind::Syntax, message))
     }
 
+    /// Where the next token starts; at the end of the text, where the last one ends.
+    fn offset(&self) -> usize {
+        if self.rest().is_empty() { self.taken_to } else { self.position }
+    }
+
+    /// The line of the next token, from 1.
+    pub(crate) fn line(&self) -> u64 {
+        let before = &self.text[..self.offset()];
+        (1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count()) as u64
+    }
+
     /// Gives an error the line and column of the next token, and the text around it.
     pub(crate) fn locate(&self, error: Error) -> Error {
         const CONTEXT: usize = 60;
-        let at = if self.rest().is_empty() { self.taken_to } else { self.position };
+        let at = self.offset();
         let (before, after) = self.text.split_at(at);
-        let line_ends = before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
         let start = before.rfind(['\n', '\r']).map_or(0, |end| end + 1);
         let end = at + after.find(['\n', '\r']).unwrap_or(after.len());
         let character = before[start..].trim_start_matches('\u{feff}').chars().count() + 1;
         let shown_from = start.max(self.text.floor_char_boundary(at.saturating_sub(CONTEXT)));
         let shown = self.text[shown_from..end].trim_matches(is_space);
-        let (line, character) = (Some(line_ends as u64 + 1), Some(character as u64));
+        let (line, character) = (Some(self.line()), Some(character as u64));
         let error = error.at(Place { line, character, ..Place::default() });
         if shown.is_empty() { error } else { error.with_text(shown.as_bytes()) }
     }

@@ -69,8 +69,7 @@ pub(crate) fn data_type(cursor: &mut Cursor) -> Result<HiveType> {
 
 fn nested(cursor: &mut Cursor, depth: usize) -> Result<HiveType> {
     let start = *cursor;
-    let kinds = ["array", "map", "struct", "uniontype"];
-    let Some(kind) = kinds.into_iter().find(|kind| cursor.keyword(kind)) else {
+    let Some(kind) = cursor.any_keyword(&["array", "map", "struct", "uniontype"]) else {
         return primitive(cursor);
     };
     if depth == cursor.type_depth_limit {
@@ -144,7 +143,7 @@ fn primitive(cursor: &mut Cursor) -> Result<HiveType> {
         }
         return Ok(known.clone());
     }
-    if ["decimal", "numeric", "dec"].into_iter().any(|keyword| cursor.keyword(keyword)) {
+    if cursor.any_keyword(&["decimal", "numeric", "dec"]).is_some() {
         let (mut precision, mut scale) = (10, 0);
         if cursor.symbol('(') {
             precision = cursor.number("a precision", 1..=38)?;
