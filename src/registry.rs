@@ -7,7 +7,8 @@ use crate::codec::{Codec, Codecs};
 use crate::error::{Error, Result};
 use crate::file_format::text::TextFile;
 use crate::file_format::{
-    BlockWriter, ContainerOutput, FileFormat, InputFormat, OutputFormat, RowFile,
+    BlockWriter, ContainerOutput, FileFormat, InputFormat, OutputFormat, RcFile, RowFile,
+    SequenceFile,
 };
 use crate::options::WriteOptions;
 use crate::row_format::SerDe;
@@ -123,7 +124,13 @@ fn built_in_input(class: &str) -> Option<Arc<dyn InputFormat>> {
         | "org.apache.hadoop.mapred.lib.NLineInputFormat"
         | "org.apache.hadoop.mapreduce.lib.input.TextInputFormat"
         | "org.apache.hadoop.mapreduce.lib.input.CombineTextInputFormat"
-        | "org.apache.hadoop.hive.ql.io.SkippingTextInputFormat" => Arc::new(TextFile),
+        | "org.apache.hadoop.hive.ql.io.SkippingTextInputFormat"
+        | "com.hadoop.mapred.DeprecatedLzoTextInputFormat"
+        | "com.hadoop.mapreduce.LzoTextInputFormat" => Arc::new(TextFile),
+        classes::SEQUENCE_FILE_INPUT_FORMAT
+        | "org.apache.hadoop.mapred.lib.CombineSequenceFileInputFormat"
+        | "org.apache.hadoop.mapreduce.lib.input.SequenceFileInputFormat" => Arc::new(SequenceFile),
+        classes::RC_FILE_INPUT_FORMAT => Arc::new(RcFile),
         _ => return None,
     })
 }
@@ -134,6 +141,12 @@ fn built_in_output(class: &str) -> Option<Arc<dyn OutputFormat>> {
         | "org.apache.hadoop.hive.ql.io.IgnoreKeyTextOutputFormat"
         | "org.apache.hadoop.mapred.TextOutputFormat"
         | "org.apache.hadoop.mapreduce.lib.output.TextOutputFormat" => Arc::new(TextFile),
+        classes::SEQUENCE_FILE_OUTPUT_FORMAT
+        | "org.apache.hadoop.mapred.SequenceFileOutputFormat"
+        | "org.apache.hadoop.mapreduce.lib.output.SequenceFileOutputFormat" => {
+            Arc::new(SequenceFile)
+        }
+        classes::RC_FILE_OUTPUT_FORMAT => Arc::new(RcFile),
         _ => return None,
     })
 }

@@ -133,11 +133,20 @@ impl Codec for Known {
         self.extension
     }
 
-    fn decompressor(&self, _block_limit: usize) -> Result<Box<dyn Decompressor>> {
+    #[cfg_attr(not(feature = "compression"), expect(unused_variables))]
+    fn decompressor(&self, block_limit: usize) -> Result<Box<dyn Decompressor>> {
+        #[cfg(feature = "compression")]
+        if let Some(decompressor) = super::built_in::decompressor(self.name, block_limit)? {
+            return Ok(decompressor);
+        }
         Err(self.missing())
     }
 
     fn compressor(&self) -> Result<Box<dyn Compressor>> {
+        #[cfg(feature = "compression")]
+        if let Some(compressor) = super::built_in::compressor(self.name)? {
+            return Ok(compressor);
+        }
         Err(self.missing())
     }
 }

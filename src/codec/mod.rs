@@ -1,5 +1,7 @@
 //! Compression.
 
+#[cfg(feature = "compression")]
+mod built_in;
 mod catalogue;
 mod traits;
 

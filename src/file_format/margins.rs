@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::PlacedBlock;
+use super::{BlockReader, PlacedBlock};
 use crate::error::{Error, Result};
 use crate::row_format::{Block, Cells, Records};
 use crate::schema::TableDef;
@@ -34,6 +34,10 @@ impl Margins {
             )));
         }
         Ok(Self { header, footer })
+    }
+
+    pub(super) fn is_empty(self) -> bool {
+        self == Self::default()
     }
 }
 
@@ -98,6 +102,31 @@ impl Trimmer {
 
     pub(super) fn pop(&mut self) -> Option<PlacedBlock> {
         self.ready.pop_front()
+    }
+}
+
+/// A whole file's blocks, trimmed.
+pub(super) struct Trimmed {
+    blocks: Box<dyn BlockReader>,
+    trimmer: Trimmer,
+}
+
+impl Trimmed {
+    pub(super) fn new(blocks: Box<dyn BlockReader>, margins: Margins) -> Self {
+        Self { blocks, trimmer: Trimmer::new(margins) }
+    }
+}
+
+impl BlockReader for Trimmed {
+    fn next_block(&mut self) -> Result<Option<PlacedBlock>> {
+        while self.trimmer.ready.is_empty() {
+            let Some(block) = self.blocks.next_block()? else {
+                self.trimmer.finish();
+                break;
+            };
+            self.trimmer.push(block);
+        }
+        Ok(self.trimmer.pop())
     }
 }
 

@@ -1,9 +1,13 @@
 //! File formats: containers of records, and ORC, Parquet and Avro.
 
+mod background;
 mod container;
 mod format;
 mod margins;
+mod rc_file;
 pub(crate) mod row_file;
+mod sequence_file;
+mod synced;
 pub mod text;
 
 pub use container::{
@@ -11,4 +15,6 @@ pub use container::{
     PlacedBlock,
 };
 pub use format::{BatchReader, BatchWriter, FileFormat, ReadPlan, RejectHandler, Rejected};
+pub use rc_file::RcFile;
 pub use row_file::RowFile;
+pub use sequence_file::SequenceFile;

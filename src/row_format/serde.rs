@@ -105,7 +105,7 @@ pub struct RecordBuffer {
 }
 
 /// Where a [`Serializer`] appends rows, in the framing that the container asks for.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Output {
     /// Each record followed by the line end. A record that holds a line end is a fault.
     Lines(Vec<u8>, LineEnd),

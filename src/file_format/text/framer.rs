@@ -3,19 +3,24 @@
 use bytes::Bytes;
 
 use super::cutter::Cutter;
+use super::whole_file_charset;
 use crate::error::Result;
 use crate::file_format::PlacedBlock;
 use crate::file_format::margins::{Margins, Trimmer};
 use crate::options::ReadOptions;
 use crate::row_format::LineEnd;
 use crate::schema::TableDef;
+use crate::values::charset::WideDecoder;
 
 /// Takes a text file in chunks of any size, and gives blocks of whole lines without the
 /// byte-order mark, the header and the footer.
 ///
-/// Blocks are slices of the chunks. Only a line that straddles two chunks is copied.
+/// Blocks are slices of the chunks. Only a line that straddles two chunks is copied. UTF-16
+/// and UTF-32 become UTF-8 first, unless the policy allows faults of encoding; offsets then count
+/// the UTF-8.
 #[derive(Debug)]
 pub struct LineFramer {
+    decoder: Option<WideDecoder>,
     cutter: Cutter,
     trimmer: Trimmer,
 }
@@ -33,16 +38,25 @@ impl LineFramer {
         options: &ReadOptions,
     ) -> Result<Self> {
         let cutter = Cutter::new(LineEnd::of(table)?, options.limits.longest_record(), offset);
-        Ok(Self { cutter, trimmer: Trimmer::new(margins) })
+        let decoder = whole_file_charset(table, options.policy)?.and_then(|it| it.wide_decoder());
+        Ok(Self { decoder, cutter, trimmer: Trimmer::new(margins) })
     }
 
     /// Adds the file's next bytes.
     pub fn push(&mut self, chunk: Bytes) {
-        self.cutter.push(chunk);
+        let Some(decoder) = &mut self.decoder else { return self.cutter.push(chunk) };
+        let mut utf8 = Vec::new();
+        decoder.decode(&chunk, &mut utf8);
+        self.cutter.push(utf8.into());
     }
 
     /// Marks the end of the file, which releases a last line that has no line end.
     pub fn finish(&mut self) {
+        if let Some(mut decoder) = self.decoder.take() {
+            let mut utf8 = Vec::new();
+            decoder.finish(&mut utf8);
+            self.cutter.push(utf8.into());
+        }
         self.cutter.finish();
     }
 

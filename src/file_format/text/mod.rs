@@ -9,6 +9,20 @@ mod write;
 pub use framer::LineFramer;
 pub(super) use line_ends::before_last_lines;
 
+use crate::error::Result;
+use crate::report::{FaultKind, Policy};
+use crate::schema::TableDef;
+use crate::values::charset::Charset;
+
 /// Hadoop's `TextInputFormat` and Hive's `HiveIgnoreKeyTextOutputFormat`.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TextFile;
+
+/// The table's character set, if whole files are converted here rather than lines by the SerDe.
+///
+/// Hive cuts lines on raw bytes, which tears UTF-16 and UTF-32 apart. Only a policy that asks for
+/// Hive's result gets that.
+fn whole_file_charset(table: &TableDef, policy: Policy) -> Result<Option<Charset>> {
+    let is_converted = |charset: &Charset| charset.is_wide() && !policy.allows(FaultKind::Encoding);
+    Ok(Charset::of(table)?.filter(is_converted))
+}

@@ -2,13 +2,15 @@
 
 use super::cutter::BYTE_ORDER_MARK;
 use super::line_ends::overlaps_itself;
-use super::{LineFramer, TextFile};
+use super::{LineFramer, TextFile, whole_file_charset};
 use crate::codec::Codecs;
 use crate::error::Result;
+use crate::file_format::background::ReadAhead;
 use crate::file_format::container::NoBlocks;
 use crate::file_format::margins::Margins;
 use crate::file_format::{BlockReader, ContainerInput, InputFormat, PlacedBlock};
 use crate::io::{self, Chunks};
+use crate::report::Policy;
 use crate::row_format::{Block, LineEnd};
 use crate::schema::TableDef;
 
@@ -17,7 +19,9 @@ impl InputFormat for TextFile {
         let is_found_anywhere = |line_end: LineEnd| {
             !overlaps_itself(&line_end) && !BYTE_ORDER_MARK.contains(&line_end.written()[0])
         };
-        codecs.for_file(file_name).is_none() && LineEnd::of(table).is_ok_and(is_found_anywhere)
+        codecs.for_file(file_name).is_none()
+            && whole_file_charset(table, Policy::default()).is_ok_and(|charset| charset.is_none())
+            && LineEnd::of(table).is_ok_and(is_found_anywhere)
     }
 
     fn open(&self, mut input: ContainerInput<'_>) -> Result<Box<dyn BlockReader>> {
@@ -27,7 +31,9 @@ impl InputFormat for TextFile {
         }
         let margins = Margins::of(input.table)?;
         if input.range.start == 0 {
-            return Ok(Box::new(SplitReader::new(&input, 0, margins)?));
+            let lines = Box::new(SplitReader::new(&input, 0, margins)?);
+            let is_compressed = input.codecs.for_file(input.source.name()).is_some();
+            return Ok(if is_compressed { Box::new(ReadAhead::new(lines)) } else { lines });
         }
         let Some((offset, header)) = later_start(&input, margins.header)? else {
             return Ok(Box::new(NoBlocks));

@@ -1,15 +1,19 @@
 //! Writes a text file.
 
-use super::TextFile;
-use crate::codec::Codecs;
-use crate::error::{Error, Result};
+use std::io::Write;
+
+use super::{TextFile, whole_file_charset};
+use crate::codec::{Codecs, Compressor};
+use crate::error::{Error, ErrorKind, Result};
+use crate::file_format::background::WriteBehind;
 use crate::file_format::container::wrong_framing;
 use crate::file_format::margins::Margins;
 use crate::file_format::{BlockWriter, ContainerOutput, OutputFormat};
-use crate::io::Sink;
 use crate::options::WriteOptions;
+use crate::report::FaultKind;
 use crate::row_format::{LineEnd, Output, RecordKind};
 use crate::schema::TableDef;
+use crate::values::charset::Charset;
 
 impl OutputFormat for TextFile {
     fn extension(
@@ -27,29 +31,54 @@ impl OutputFormat for TextFile {
             return Err(Error::invalid("a text file cannot hold this SerDe's records")
                 .with_fix("store binary records AS SEQUENCEFILE, and columnar ones AS RCFILE"));
         }
-        let line_end = LineEnd::of(output.table)?;
         let margins = Margins::of(output.table)?;
         let codec = output.codecs.for_writing(output.table, output.options)?;
-        let compressor = codec.map(|codec| codec.compressor()).transpose()?;
-        let sink = Sink::new(output.sink, compressor);
-        let mut writer = TextWriter { sink, line_end, footer: margins.footer };
+        let mut writer = Box::new(TextWriter {
+            sink: output.sink,
+            line_end: LineEnd::of(output.table)?,
+            footer: margins.footer,
+            charset: whole_file_charset(output.table, output.options.policy)?,
+            encoded: Vec::new(),
+            compressor: codec.as_ref().map(|codec| codec.compressor()).transpose()?,
+            compressed: Vec::new(),
+        });
         if margins.header > 0 {
             writer.write_header(output.header)?;
             writer.write_empty_lines(margins.header - 1)?;
         }
-        Ok(Box::new(writer))
+        Ok(if codec.is_some() { Box::new(WriteBehind::new(writer)) } else { writer })
     }
 }
 
 struct TextWriter {
-    sink: Sink,
+    sink: Box<dyn Write + Send>,
     line_end: LineEnd,
     footer: usize,
+    charset: Option<Charset>,
+    encoded: Vec<u8>,
+    compressor: Option<Box<dyn Compressor>>,
+    compressed: Vec<u8>,
 }
 
 impl TextWriter {
     fn write_text(&mut self, text: &[u8]) -> Result<()> {
-        self.sink.write(text)
+        let mut bytes = text;
+        if let Some(charset) = self.charset.as_mut().filter(|_| !text.is_empty()) {
+            self.encoded.clear();
+            if !charset.encode(text, &mut self.encoded) {
+                let message = format!("a line is not text, so it has no {} form", charset.name());
+                return Err(Error::new(ErrorKind::Data(FaultKind::Encoding), message)
+                    .with_cause("a separator or the line terminator is a byte above 127"));
+            }
+            *charset = charset.without_mark();
+            bytes = &self.encoded;
+        }
+        if let Some(compressor) = &mut self.compressor {
+            self.compressed.clear();
+            compressor.write(bytes, &mut self.compressed)?;
+            bytes = &self.compressed;
+        }
+        Ok(self.sink.write_all(bytes)?)
     }
 
     fn write_header(&mut self, names: &[u8]) -> Result<()> {
@@ -79,6 +108,11 @@ impl BlockWriter for TextWriter {
 
     fn finish(mut self: Box<Self>) -> Result<()> {
         self.write_empty_lines(self.footer)?;
-        self.sink.finish()
+        if let Some(compressor) = &mut self.compressor {
+            self.compressed.clear();
+            compressor.finish(&mut self.compressed)?;
+            self.sink.write_all(&self.compressed)?;
+        }
+        Ok(self.sink.flush()?)
     }
 }
