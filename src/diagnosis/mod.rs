@@ -133,6 +133,13 @@ impl Diagnosis {
         Some(advise(error, *kind, Some(advice.clone())))
     }
 
+    /// The first line, from 1, that `policy` would reject for what the first lines show.
+    pub fn first_rejection(&self, policy: Policy) -> Option<(u64, Error)> {
+        let file_error = self.file_error(policy).map(|error| (1, error));
+        let rejection = |line: &Line| Some((line.number, self.record_error(&line.raw, policy)?));
+        file_error.or_else(|| self.lines.iter().find_map(rejection))
+    }
+
     /// The record whose field count the others must have.
     pub fn first_data_record(&self, policy: Policy) -> Option<Bytes> {
         let mut records = self.lines.iter().map(|line| &line.raw);
