@@ -23,13 +23,14 @@ impl Codecs {
 
     /// The codec of a Java class, short name or extension, in any letter case.
     pub fn get(&self, name: &str) -> Result<Arc<dyn Codec>> {
-        let bare = name.trim().trim_start_matches('.');
         let found = self.find(|codec| {
             let simple_class = codec.class_name().rsplit('.').next().unwrap_or_default();
-            let extension = codec.extension().trim_start_matches('.');
-            let names = [codec.name(), codec.class_name(), simple_class, extension];
-            names.iter().any(|known| known.eq_ignore_ascii_case(bare))
+            let names = [codec.name(), codec.class_name(), simple_class];
+            names.iter().any(|known| known.eq_ignore_ascii_case(name.trim()))
         });
+        let extension = format!(".{}", name.trim().trim_start_matches('.'));
+        let found =
+            found.or_else(|| self.find(|it| it.extension().eq_ignore_ascii_case(&extension)));
         found.ok_or_else(|| {
             Error::unsupported(format!("unknown codec {name}")).with_fix(
                 "use gzip, deflate, bzip2, zstd, snappy, lz4, lzo, lzop or none, \

@@ -28,7 +28,18 @@ pub struct ContainerInput<'a> {
     pub codecs: &'a Codecs,
 }
 
-impl ContainerInput<'_> {
+impl<'a> ContainerInput<'a> {
+    /// A whole file, for calling an input format directly.
+    pub fn new(
+        source: Arc<dyn Source>,
+        table: &'a TableDef,
+        projection: &'a Projection,
+        options: &'a ReadOptions,
+        codecs: &'a Codecs,
+    ) -> Self {
+        Self { source, range: 0..u64::MAX, table, projection, options, codecs }
+    }
+
     /// Gives a file that cannot be split to its first split whole. Returns whether this split can
     /// have any rows.
     pub(super) fn settle_range(&mut self, is_splittable: bool) -> bool {
@@ -99,6 +110,19 @@ pub struct ContainerOutput<'a> {
     pub options: &'a WriteOptions,
     /// The registered codecs.
     pub codecs: &'a Codecs,
+}
+
+impl<'a> ContainerOutput<'a> {
+    /// A file with an empty header record, for calling an output format directly.
+    pub fn new(
+        sink: Box<dyn Write + Send>,
+        table: &'a TableDef,
+        record_kind: RecordKind,
+        options: &'a WriteOptions,
+        codecs: &'a Codecs,
+    ) -> Self {
+        Self { sink, table, record_kind, header: &[], options, codecs }
+    }
 }
 
 /// Hive's `OUTPUTFORMAT`: records to a file.

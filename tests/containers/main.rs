@@ -1,0 +1,15 @@
+//! Sources, codecs, containers and the registry.
+
+#![cfg(feature = "compression")]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod codecs;
+mod damage;
+mod framer;
+mod harness;
+mod records;
+mod registry;
+mod sources;
+mod splits;
