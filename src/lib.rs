@@ -36,3 +36,6 @@ pub use schema::{Column, HiveType, TableDef};
 
 mod reader;
 pub use reader::{Decoder, Reader, ReaderBuilder};
+
+pub mod table;
+pub use table::Table;

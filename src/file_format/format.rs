@@ -43,6 +43,9 @@ pub struct ReadPlan {
     pub options: ReadOptions,
     /// Without one, the first rejected record is the reader's error.
     pub on_reject: Option<RejectHandler>,
+    /// Whether the caller reads all of a file's splits in order, and adds their
+    /// [`records_passed`](BatchReader::records_passed) to the line and row numbers of later ones.
+    pub numbers_by_split: bool,
     /// A handler gets this many faults of each column and kind in a split. The others are only
     /// counted, which spares building their errors.
     pub(crate) explained_faults: u64,
@@ -63,7 +66,15 @@ impl ReadPlan {
                 (projection, schema)
             }
         };
-        Ok(Self { table, projection, schema, options, on_reject: None, explained_faults: u64::MAX })
+        Ok(Self {
+            table,
+            projection,
+            schema,
+            options,
+            on_reject: None,
+            numbers_by_split: false,
+            explained_faults: u64::MAX,
+        })
     }
 }
 
@@ -112,6 +123,12 @@ pub trait BatchReader: Send {
 
     /// What was coerced or skipped so far.
     fn report(&self) -> &Report;
+
+    /// The lines or rows passed so far, kept or not, if under [`ReadPlan::numbers_by_split`] the
+    /// numbers in errors count from the start of the split.
+    fn records_passed(&self) -> Option<u64> {
+        None
+    }
 }
 
 /// A file being written.

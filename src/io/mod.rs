@@ -13,5 +13,7 @@ pub(crate) use decompress::decompress;
 pub use file::FileSource;
 pub use memory::MemorySource;
 pub(crate) use source::CHUNK_BYTES;
+#[cfg(feature = "object-store")]
+pub(crate) use source::check_range;
 pub use source::{Chunks, Source};
 pub use stream::StreamSource;

@@ -39,7 +39,7 @@ pub(super) fn read_up_to(reader: impl Read, length: usize) -> Result<Bytes> {
 }
 
 /// Refuses a range that does not lie inside a file of `size` bytes.
-pub(super) fn check_range(name: &str, range: &Range<u64>, size: u64) -> Result<()> {
+pub(crate) fn check_range(name: &str, range: &Range<u64>, size: u64) -> Result<()> {
     if range.start <= range.end && range.end <= size {
         return Ok(());
     }

@@ -58,6 +58,7 @@ fault_kinds! {
     Separator "separator" Reject "the separators in the text are not the table's",
     LineBreak "line-break" Reject "a value holds a line end",
     Ambiguous "ambiguous" Reject "a value would read back as another",
+    StrayPath "stray-path" Reject "a file or folder does not fit the table's partition columns",
     Malformed "malformed" Reject "Hive itself fails on this record",
 }
 

@@ -117,6 +117,10 @@ impl Batcher {
         &self.rejector.report
     }
 
+    pub fn records_passed(&self) -> u64 {
+        self.rejector.passed
+    }
+
     /// The next full batch, or the last. `None` asks for more blocks, unless they have ended.
     pub fn next_batch(&mut self) -> Result<Option<RecordBatch>> {
         self.advance(self.has_ended())

@@ -46,7 +46,8 @@ pub(super) fn open(
     if start > 0 || end < source.size().unwrap_or(0).min(HEAD_BYTES) {
         batcher.start_split(start == 0 && end > 0, || container.first_lines())?;
     }
-    Ok(Box::new(RowReader { blocks, batcher, later: (start > 0).then_some((container, start)) }))
+    let later = (start > 0 && !plan.numbers_by_split).then_some((container, start));
+    Ok(Box::new(RowReader { blocks, batcher, later }))
 }
 
 impl Container {
@@ -125,5 +126,9 @@ impl BatchReader for RowReader {
 
     fn report(&self) -> &Report {
         self.batcher.report()
+    }
+
+    fn records_passed(&self) -> Option<u64> {
+        Some(self.batcher.records_passed())
     }
 }

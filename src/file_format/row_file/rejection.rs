@@ -20,7 +20,7 @@ pub(super) struct Rejector {
     /// Whether the diagnosis rejects some records, so that each must be shown to it.
     is_suspect: bool,
     /// The lines or rows before the next step, within this split.
-    passed: u64,
+    pub passed: u64,
     /// How many faults the handler was given, by column and then by kind.
     explained: HashMap<String, [u64; FaultKind::ALL.len()]>,
 }
@@ -154,7 +154,8 @@ impl Rejector {
 
     fn place(&self, row: &Row<'_>) -> Place {
         // Counting the lines before a split is worth it for one error, but not for every split.
-        let is_numbered = self.is_first_split || self.plan.on_reject.is_none();
+        let is_numbered =
+            self.is_first_split || self.plan.numbers_by_split || self.plan.on_reject.is_none();
         let number = is_numbered.then_some(self.passed + row.index as u64 + 1);
         Place {
             file: Some(self.file_name.clone()),

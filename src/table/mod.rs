@@ -1,0 +1,24 @@
+//! Whole tables: folders, partitions, parallel scans and committed writes.
+
+mod escape;
+mod filter;
+mod handle;
+mod journal;
+mod listing;
+mod memory;
+mod parallel;
+mod partition;
+mod scan;
+pub mod storage;
+mod wire;
+mod write;
+
+pub(crate) use escape::unescape;
+pub(crate) use listing::is_hidden;
+
+pub use filter::PartitionFilter;
+pub use handle::Table;
+#[cfg(feature = "async")]
+pub use scan::ScanStream;
+pub use scan::{Progress, Scan, ScanBuilder, ScanPlan, Split};
+pub use write::{Staged, TableWriter, TaskWriter, WriteBuilder, WriteId, WriteMode, WriteSummary};

@@ -1,0 +1,139 @@
+//! Finds the old files that a write replaces, and makes sure that they are the table's.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::WriteMode;
+use super::commit::Target;
+use super::staged::StagedFile;
+use crate::error::{Error, ErrorKind, Result};
+use crate::file_format::ReadPlan;
+use crate::options::ReadOptions;
+use crate::report::{FaultKind, Report};
+use crate::table::journal::{self, Leftovers};
+use crate::table::listing::{DataFile, Folder, Lister};
+use crate::table::parallel::{callers, try_map};
+use crate::table::partition::{self, Value, Values};
+use crate::table::storage::{EntryKind, split_path};
+
+/// The files that must go when `new_files` come, or the reason why those may not come.
+pub(super) fn files_to_replace(
+    target: &Target,
+    new_files: &[StagedFile],
+) -> Result<Vec<(String, EntryKind)>> {
+    let (old_files, report) = list(target, new_files)?;
+    let storage = target.storage.as_ref();
+    match target.mode {
+        WriteMode::Append => Ok(Vec::new()),
+        WriteMode::Create if old_files.is_empty() && report.is_empty() => Ok(Vec::new()),
+        WriteMode::Create => {
+            let folder = old_files.first().map_or("", |file| split_path(&file.path).0);
+            Err(Error::new(ErrorKind::Exists, "the folder already holds files")
+                .in_file(storage.locate(folder))
+                .with_fix("choose to append or to overwrite, or write to another folder"))
+        }
+        WriteMode::Overwrite | WriteMode::Replace => {
+            let options = ReadOptions { batch_rows: SAMPLED_ROWS, ..ReadOptions::default() };
+            let plan = Arc::new(ReadPlan::new(target.table.definition.clone(), options)?);
+            let threads = callers(storage, target.threads, old_files.len());
+            try_map(&old_files, threads, |file| require_own(target, file, &plan))?;
+            let entry =
+                |DataFile { path, size, version, .. }| (path, EntryKind::File { size, version });
+            Ok(old_files.into_iter().map(entry).collect())
+        }
+    }
+}
+
+/// Lists the partitions that the mode concerns. An append looks at those that it adds to, so as
+/// not to put files into a table of another kind.
+fn list(target: &Target, new_files: &[StagedFile]) -> Result<(Vec<DataFile>, Report)> {
+    let (table, storage) = (&*target.table.definition, target.storage.as_ref());
+    let keys = table.partition_columns();
+    let is_all_fixed = target.fixed.iter().all(Option::is_some);
+    let only_written =
+        !is_all_fixed && matches!(target.mode, WriteMode::Append | WriteMode::Overwrite);
+    let folders: HashSet<&str> = new_files.iter().map(|file| file.folder.as_str()).collect();
+    let written: Vec<Vec<Value>> =
+        folders.into_iter().map(|folder| partition::values_ending(folder, keys)).collect();
+    let mut choose = |folders: &[Folder], _: &mut Report| {
+        let partitions: Vec<&Values> = folders.iter().map(|folder| &*folder.partition).collect();
+        let depth = partitions[0].len();
+        if depth == 0 {
+            return Ok(vec![true]);
+        }
+        let prefixes: HashSet<_> =
+            written.iter().filter_map(|values| values.get(..depth)).collect();
+        // Values are compared as they would be written, so that `month=03` is `month=3`.
+        let is_chosen = |values: Option<Vec<Value>>| match (&target.fixed[depth - 1], values) {
+            (_, Some(values)) if only_written => prefixes.contains(&values[..]),
+            (Some(fixed), Some(values)) => values[depth - 1] == *fixed,
+            (fixed, _) => !only_written && fixed.is_none(),
+        };
+        let respelled = partition::respell(&keys[..depth], &partitions, &target.options)?;
+        Ok(respelled.into_iter().map(is_chosen).collect())
+    };
+    let entries = storage.list("")?;
+    let leftovers = Leftovers::of(&journal::unsettled(storage, &entries)?);
+    let (policy, threads) = (target.options.policy, target.threads);
+    let mut lister =
+        Lister { table, storage, policy, leftovers, threads, report: Report::default() };
+    let files = lister.files(Folder::root(Arc::new([])), entries, &mut choose)?;
+    Ok((files, lister.report))
+}
+
+const SAMPLED_ROWS: usize = 100;
+
+/// A mistyped location must not cost anybody their files. So one is deleted only if it lies where
+/// engines put a table's files and is named as they name them, or else reads as the table's rows.
+fn require_own(target: &Target, file: &DataFile, plan: &Arc<ReadPlan>) -> Result<()> {
+    let refuse = |cause: String| {
+        Error::invalid("overwriting would delete this file, which may not be the table's")
+            .in_file(target.storage.locate(&file.path))
+            .with_cause(cause)
+            .with_fix("check the location; if it is right, move or delete the file yourself")
+    };
+    if file.is_behind_link {
+        return Err(refuse("it is in a folder that a symbolic link leads to".into()));
+    }
+    let is_in_subfolder = file.path.matches('/').count() > file.partition.len();
+    if !is_in_subfolder && is_named_by_engine(split_path(&file.path).1) {
+        return Ok(());
+    }
+    let sample = || {
+        let source = target.storage.open(&file.path, file.size)?;
+        let mut reader = target.table.format.open(source, 0..u64::MAX, plan)?;
+        let mut rows = 0;
+        while rows < SAMPLED_ROWS
+            && let Some(batch) = reader.next_batch()?
+        {
+            rows += batch.num_rows();
+        }
+        Ok::<_, Error>(reader.report().iter().any(is_short_row))
+    };
+    match sample() {
+        Ok(false) => Ok(()),
+        Ok(true) => Err(refuse("its lines have fewer fields than the table has columns".into())),
+        Err(error) if error.kind() == ErrorKind::Io => Err(error),
+        Err(error) => Err(refuse(format!("it does not read as the table: {}", error.message()))),
+    }
+}
+
+fn is_short_row((column, kind, _): (&str, FaultKind, u64)) -> bool {
+    kind == FaultKind::MissingFields && column.is_empty()
+}
+
+/// Whether this is a name such as Hive's `000000_0`, the `part-00000` of MapReduce and Spark,
+/// Trino's `20240305_101500_00042_abcde_…` or Impala's `…_data.0.parq`.
+fn is_named_by_engine(name: &str) -> bool {
+    let has_shape = |shape: &str| {
+        let fits = |(byte, wanted): (u8, u8)| match wanted {
+            b'9' => byte.is_ascii_digit(),
+            b'#' => byte.is_ascii_hexdigit(),
+            _ => byte == wanted,
+        };
+        name.len() >= shape.len() && name.bytes().zip(shape.bytes()).all(fits)
+    };
+    let shapes = ["0999999_9", "099999_9", "part-99999", "part-r-99999", "part-m-99999"];
+    shapes.into_iter().chain(["99999999_999999_99999_"]).any(has_shape)
+        || has_shape("################-") && name.contains("_data.")
+}
