@@ -39,3 +39,6 @@ pub use reader::{Decoder, Reader, ReaderBuilder};
 
 pub mod table;
 pub use table::Table;
+
+mod infer;
+pub use infer::{infer, infer_columns, infer_from_source};

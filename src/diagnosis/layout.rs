@@ -1,9 +1,9 @@
 //! How a table's lines are cut into fields, in just enough detail to judge a few of them.
 
 use crate::row_format::delimited::{byte_of, is_set};
+use crate::schema::classes::CSV_SERDE;
+use crate::schema::syntax::Literal;
 use crate::schema::{TableDef, classes};
-
-const CSV_SERDE: &str = "hive_serde.CsvSerDe";
 
 /// Cuts a line into fields, which keep their quotes and escapes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,6 +16,11 @@ pub(crate) struct Splitter {
 }
 
 impl Splitter {
+    /// A table's own, if its SerDe has separators.
+    pub fn of(table: &TableDef) -> Option<Self> {
+        Layout::of(table).map(|layout| layout.splitter)
+    }
+
     pub fn plain(separator: &[u8]) -> Self {
         Self { separator: separator.into(), escape: None, quote: None }
     }
@@ -138,12 +143,7 @@ impl Layout {
     }
 }
 
-/// A string literal of DDL.
+/// A string literal of DDL. A lone semicolon stays readable.
 pub(super) fn literal(bytes: &[u8]) -> String {
-    let escape = |character: char| match character {
-        '\t' | '\\' | '\'' => character.escape_default().to_string(),
-        _ if character.is_ascii_control() => format!("\\{:03o}", character as u8),
-        _ => character.into(),
-    };
-    format!("'{}'", String::from_utf8_lossy(bytes).chars().map(escape).collect::<String>())
+    if bytes == b";" { "';'".into() } else { Literal(&String::from_utf8_lossy(bytes)).to_string() }
 }

@@ -1,5 +1,6 @@
 //! Whole tables: folders, partitions, parallel scans and committed writes.
 
+mod check;
 mod escape;
 mod filter;
 mod handle;
@@ -16,6 +17,7 @@ mod write;
 pub(crate) use escape::unescape;
 pub(crate) use listing::is_hidden;
 
+pub use check::{CheckReport, Example, FaultSummary, NullWord};
 pub use filter::PartitionFilter;
 pub use handle::Table;
 #[cfg(feature = "async")]

@@ -8,8 +8,8 @@ use super::split_reader::{Output, Work};
 use super::{Scan, Split};
 use crate::error::{Error, ErrorKind, Result};
 use crate::file_format::RejectHandler;
-use crate::options::ReadOptions;
-use crate::report::{FaultKind, Report};
+use crate::options::{ReadOptions, StringLayout};
+use crate::report::{FaultKind, Mode, Report};
 use crate::table::handle::Files;
 use crate::table::journal::{self, Dead, Leftovers};
 use crate::table::listing::{Folder, Lister, STRAY};
@@ -154,6 +154,23 @@ impl ScanBuilder {
     #[cfg(feature = "async")]
     pub fn build_stream(self) -> Result<super::ScanStream> {
         super::ScanStream::start(self)
+    }
+
+    /// The options of a check, and its number of threads.
+    pub(in crate::table) fn for_check(&self) -> (ReadOptions, usize) {
+        let mut options = ReadOptions { string_layout: StringLayout::View, ..self.options.clone() };
+        if options.policy.mode() == Mode::Hive {
+            options.policy = Mode::Checked.into();
+        }
+        (options, threads_or_cores(self.threads))
+    }
+
+    /// Lists the table, with one split for each file.
+    pub(in crate::table) fn whole_files(&self) -> Result<(Work, Report)> {
+        let output = Output::new(&self.table.definition, &self.options)?;
+        let (files, plan) = self.list(&output)?;
+        let table = Table { files, ..self.table.clone() };
+        Ok((Work::new(table, output, plan.splits, self.options.clone())?, plan.report))
     }
 
     fn cut(&self, whole: ScanPlan, max_bytes: u64) -> ScanPlan {

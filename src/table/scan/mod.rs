@@ -14,5 +14,6 @@ pub use builder::{ScanBuilder, ScanPlan};
 pub use progress::Progress;
 pub use reader::Scan;
 pub use split::Split;
+pub(super) use split_reader::Work;
 #[cfg(feature = "async")]
 pub use stream::ScanStream;

@@ -11,6 +11,7 @@ use super::progress::Share;
 use super::{Progress, Split};
 use crate::error::{Error, Result};
 use crate::file_format::{BatchReader, ReadPlan, RejectHandler};
+use crate::io::Source;
 use crate::options::ReadOptions;
 use crate::report::Report;
 use crate::schema::{Column, Projection, TableDef, arrow_schema};
@@ -63,10 +64,10 @@ impl Output {
 }
 
 /// Everything that the threads of one scan share.
-pub(super) struct Work {
-    table: Table,
-    plan: ReadPlan,
-    pub output: Output,
+pub(in crate::table) struct Work {
+    pub table: Table,
+    pub plan: ReadPlan,
+    pub(super) output: Output,
     pub splits: Vec<Split>,
     /// For each split, its row in `keys`.
     key_rows: Vec<u32>,
@@ -76,7 +77,7 @@ pub(super) struct Work {
 }
 
 impl Work {
-    pub fn new(
+    pub(super) fn new(
         table: Table,
         output: Output,
         splits: Vec<Split>,
@@ -103,6 +104,13 @@ impl Work {
         plan.projection = output.data.clone();
         plan.schema = arrow_schema(&output.data.prune(definition.columns()), &plan.options);
         Ok(Self { table, plan, output, splits, key_rows, keys, progress })
+    }
+
+    pub fn source(&self, split: &Split) -> Result<Arc<dyn Source>> {
+        match &self.table.files {
+            Files::Stored(storage) => storage.open(&split.path, split.file_size),
+            Files::Given(source) => Ok(source.clone()),
+        }
     }
 
     pub fn is_remote(&self) -> bool {
@@ -176,10 +184,7 @@ impl SplitReader {
     fn open_split(&self, index: usize) -> Result<OpenSplit> {
         let Work { table, splits, key_rows, progress, .. } = &*self.work;
         let split = &splits[index];
-        let mut source = match &table.files {
-            Files::Stored(storage) => storage.open(&split.path, split.file_size)?,
-            Files::Given(source) => source.clone(),
-        };
+        let mut source = self.work.source(split)?;
         let share = progress.share(source.size().map_or(u64::MAX, |_| split.size()));
         if source.size().is_none() || split.size() > WATCHED_BYTES {
             source = share.watch(source);
