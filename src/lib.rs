@@ -42,3 +42,5 @@ pub use table::Table;
 
 mod infer;
 pub use infer::{infer, infer_columns, infer_from_source};
+mod writer;
+pub use writer::{Writer, WriterBuilder};

@@ -33,7 +33,7 @@ pub(crate) struct FirstLines {
 }
 
 impl FirstLines {
-    const MOST_LINES: usize = 10;
+    pub const MOST_LINES: usize = 10;
     /// The record that reaches this many bytes is the last.
     pub const MOST_BYTES: usize = 64 << 10;
 

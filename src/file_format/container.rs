@@ -144,6 +144,11 @@ pub trait BlockWriter: Send {
     /// Appends rows.
     fn write(&mut self, rows: &Output) -> Result<()>;
 
+    /// Whether [`write`](Self::write) only hands the text of [`Output::Lines`] to the sink.
+    fn is_verbatim(&self) -> bool {
+        false
+    }
+
     /// Ends the file and flushes the sink.
     fn finish(self: Box<Self>) -> Result<()>;
 }

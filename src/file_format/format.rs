@@ -137,6 +137,18 @@ pub trait BatchWriter: Send {
     /// An error's row counts from the file's first.
     fn write(&mut self, batch: &RecordBatch) -> Result<()>;
 
+    /// As [`write`](Self::write), but bytes that would reach the sink unchanged may go to `bypass`
+    /// instead. That saves a copy where the sink only collects bytes for `bypass`. The caller must
+    /// have passed on all that the sink has collected.
+    fn write_with_bypass(&mut self, batch: &RecordBatch, _bypass: &mut dyn Write) -> Result<()> {
+        self.write(batch)
+    }
+
+    /// What was coerced so far, if that is known before [`finish`](Self::finish).
+    fn report(&self) -> Option<&Report> {
+        None
+    }
+
     /// How many bytes of rows are held in memory and not yet in the sink.
     fn buffered_bytes(&self) -> usize {
         0

@@ -5,6 +5,7 @@ mod container;
 mod format;
 mod margins;
 mod rc_file;
+pub(crate) mod refusal;
 pub(crate) mod row_file;
 mod sequence_file;
 mod synced;

@@ -129,6 +129,18 @@ impl Faults {
         self.scope("", |fault| fault.index = locate(fault.index), work)
     }
 
+    /// Runs `work`, and forgets what it noted if it fails, so that it can be tried again.
+    pub(crate) fn attempt<E>(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let (raised, tallies) = (self.raised.len(), self.tallies.len());
+        self.scope("", |_| (), work).inspect_err(|_| {
+            self.raised.truncate(raised);
+            self.tallies.truncate(tallies);
+        })
+    }
+
     #[inline]
     fn scope<R>(
         &mut self,

@@ -1,9 +1,12 @@
 //! The file format of a SerDe in a container.
 
 mod batcher;
+mod first_rows;
+mod formatting;
 mod reading;
 mod rejection;
 mod step;
+mod writing;
 
 use std::io::Write;
 use std::ops::Range;
@@ -13,7 +16,7 @@ pub(crate) use batcher::Batcher;
 
 use super::{BatchReader, BatchWriter, FileFormat, InputFormat, OutputFormat, ReadPlan};
 use crate::codec::Codecs;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::io::Source;
 use crate::options::WriteOptions;
 use crate::row_format::SerDe;
@@ -64,11 +67,11 @@ impl FileFormat for RowFile {
 
     fn create(
         &self,
-        _sink: Box<dyn Write + Send>,
-        _table: &Arc<TableDef>,
-        _options: &WriteOptions,
-        _threads: usize,
+        sink: Box<dyn Write + Send>,
+        table: &Arc<TableDef>,
+        options: &WriteOptions,
+        threads: usize,
     ) -> Result<Box<dyn BatchWriter>> {
-        Err(Error::unsupported("writing is not built yet"))
+        writing::create(self, sink, table, options, threads)
     }
 }

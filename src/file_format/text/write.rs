@@ -106,6 +106,10 @@ impl BlockWriter for TextWriter {
         self.write_text(text)
     }
 
+    fn is_verbatim(&self) -> bool {
+        self.charset.is_none() && self.compressor.is_none()
+    }
+
     fn finish(mut self: Box<Self>) -> Result<()> {
         self.write_empty_lines(self.footer)?;
         if let Some(compressor) = &mut self.compressor {

@@ -27,7 +27,7 @@ const TIMESTAMPS: &[u8; 32] = b"0000-00-00 00:00:00.000000000000";
 /// `civil_from_days` in 32 bits, which do eight days in one vector.
 #[inline(always)]
 fn date_groups(day: u32) -> (u32, u32) {
-    let quarters = day.wrapping_mul(4) | 3;
+    let quarters = day.min(DAY_COUNT as u32 - 1) * 4 + 3;
     let century = quarters / 146_097;
     let quarters = (quarters - century * 146_097) | 3;
     let year = quarters / 1461;
