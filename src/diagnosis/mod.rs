@@ -3,6 +3,7 @@
 //! It looks at a file's first lines, and at records that have failed. It never changes how a value
 //! is read.
 
+mod field_count;
 mod first_lines;
 mod header;
 mod layout;
@@ -173,7 +174,11 @@ impl Diagnosis {
         {
             return Some(advice);
         }
-        Judge { table: &self.table, layout: &layout }.field_count(record, lines, is_cut_off)
+        field_count::advice(
+            &Judge { table: &self.table, layout: &layout, lines },
+            record,
+            is_cut_off,
+        )
     }
 }
 
@@ -225,9 +230,8 @@ fn examine(table: &TableDef, layout: Option<&Layout>, lines: &[Line]) -> Vec<Fin
     let own = layout.map(|layout| &layout.splitter);
     let header = header::find(lines, table.columns(), own);
     let misfit = layout.and_then(|layout| {
-        let judge = Judge { table, layout };
         let rows = header.map(|index| &lines[index + 1..]).filter(|rows| !rows.is_empty());
-        judge.misfit(rows.unwrap_or(lines))
+        Judge { table, layout, lines: rows.unwrap_or(lines) }.misfit()
     });
     let mut findings = Vec::new();
     if let Some(index) = header {

@@ -182,7 +182,7 @@ pub(super) fn encoding(table: &TableDef, record: &[u8]) -> Advice {
     }
     Advice::new(
         "the file is not in UTF-8, but perhaps in Latin-1 or a Windows code page",
-        "set the table property 'serialization.encoding', for Western European text to 'windows-1252' or 'ISO-8859-1'",
+        "set the table property 'serialization.encoding'='windows-1252', or to the right code page",
     )
 }
 
