@@ -59,11 +59,16 @@ impl Table {
 
     /// Reads a table from the folder that [`ensure`] returned.
     pub fn load(folder: &Path) -> Result<Self> {
+        Ok(Self { text: fs::read(folder.join(DATA))?, ..Self::load_without_text(folder)? })
+    }
+
+    /// As [`load`](Self::load), but leaves the text on the disk.
+    pub fn load_without_text(folder: &Path) -> Result<Self> {
         let facts: serde_json::Value = serde_json::from_slice(&fs::read(folder.join(FACTS))?)?;
         let separator: char = serde_json::from_value(facts["separator"].clone())?;
         Ok(Self {
             ddl: fs::read_to_string(folder.join(DDL))?,
-            text: fs::read(folder.join(DATA))?,
+            text: Vec::new(),
             separator: separator.try_into()?,
             escaped: facts["escaped"] == true,
             short_rows: facts["short_rows"] == true,

@@ -116,8 +116,14 @@ pub(super) fn base64(rng: &mut Rng) -> Value {
     Value::Text((0..4 * rng.u32(1..=16)).map(|_| rng.alphanumeric()).collect())
 }
 
-pub(super) fn array(rng: &mut Rng, longest: u32, item: impl Fn(&mut Rng) -> Value) -> Value {
-    Value::Members((0..rng.u32(0..=longest)).map(|_| item(rng)).collect())
+pub(super) fn array(
+    rng: &mut Rng,
+    length: RangeInclusive<u32>,
+    item: impl Fn(&mut Rng) -> Value,
+) -> Value {
+    let items: Vec<_> = (0..rng.u32(length)).map(|_| item(rng)).collect();
+    // Hive's text cannot tell an array of one NULL from a NULL array.
+    Value::Members(if matches!(items[..], [Value::Null]) { Vec::new() } else { items })
 }
 
 /// Up to `longest` entries, with distinct words as keys.

@@ -64,12 +64,13 @@ const STRINGS: &[(&str, &str, Draw)] = &[
 
 const NESTED: &[(&str, &str, Draw)] = &[
     ("id", "bigint", |rng| random::integer(rng, 9_999_999_999_i64)),
-    ("tags", "array<string>", |rng| random::array(rng, 6, random::word)),
+    // Never empty: Hive's vectorised reader would find one empty string there.
+    ("tags", "array<string>", |rng| random::array(rng, 1..=6, random::word)),
     ("scores", "array<int>", int_array),
     ("counts", "map<string,int>", int_map),
     ("address", "struct<street:string,city:string,zip:int>", address),
     ("cart", "array<struct<sku:bigint,quantity:int,price:double>>", |rng| {
-        random::array(rng, 4, |rng| {
+        random::array(rng, 0..=4, |rng| {
             let sku = random::integer(rng, 999_999_999);
             Value::Members(vec![sku, random::integer(rng, 99), random::short_double(rng)])
         })
@@ -77,7 +78,7 @@ const NESTED: &[(&str, &str, Draw)] = &[
 ];
 
 fn int_array(rng: &mut Rng) -> Value {
-    random::array(rng, 8, |rng| nullable(rng, |rng| random::integer(rng, 999_999)))
+    random::array(rng, 0..=8, |rng| nullable(rng, |rng| random::integer(rng, 999_999)))
 }
 
 fn int_map(rng: &mut Rng) -> Value {

@@ -1,0 +1,1 @@
+"""Runs hive-serde and its peers side by side."""
