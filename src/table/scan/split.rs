@@ -24,6 +24,10 @@ pub struct Split {
 }
 
 impl Split {
+    pub(in crate::table) fn whole(path: String, file_size: u64, partition: Arc<Values>) -> Self {
+        Self { path: path.into(), file_size, range: 0..file_size, partition }
+    }
+
     /// The file's path below the table's location. It is empty if the location is the file.
     pub fn path(&self) -> &str {
         &self.path

@@ -40,7 +40,7 @@ pub enum WriteMode {
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct WriteBuilder {
-    table: Table,
+    pub(super) table: Table,
     mode: WriteMode,
     options: WriteOptions,
     threads: Option<usize>,

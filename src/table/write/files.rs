@@ -42,7 +42,10 @@ impl FileMaker {
     }
 
     fn create(&self, threads: usize) -> Result<OpenFile> {
-        let name = format!("{:016x}-{}", self.attempt, self.made.fetch_add(1, Relaxed));
+        // With its extension, a staged file can be read.
+        let extension = self.table.format.extension(&self.table.definition, &self.options)?;
+        let number = self.made.fetch_add(1, Relaxed);
+        let name = format!("{:016x}-{number}{extension}", self.attempt);
         let file = self.storage.create(&join(&self.id.staging(), &name))?;
         let sink = Sink(Arc::new(Mutex::new(Counted { file: Some(file), bytes: 0 })));
         let Table { format, definition, .. } = &self.table;

@@ -9,6 +9,7 @@ use super::{TaskWriter, WriteBuilder, WriteId, WriteSummary, commit};
 use crate::error::Result;
 use crate::table::journal::{OWNER, remove_staging};
 use crate::table::storage::{Lock, LockMode, Storage, join};
+use crate::table::{ScanBuilder, Split, partition};
 
 /// Writes rows to a table. None of them is visible before [`commit`](Self::commit), and dropping
 /// the writer instead leaves the table as it was.
@@ -61,8 +62,21 @@ impl TableWriter {
     /// Makes all the rows part of the table at once. After an error the table is as it was,
     /// unless the message says otherwise.
     pub fn commit(self) -> Result<WriteSummary> {
+        self.commit_if(|_| Ok(()))
+    }
+
+    /// As [`commit`](Self::commit), but first hands `check` a scan of just the new files. If that
+    /// fails, the table stays as it was.
+    pub fn commit_if(self, check: impl FnOnce(ScanBuilder) -> Result<()>) -> Result<WriteSummary> {
         let Self { builder, task, mut staging } = self;
-        let summary = builder.commit(staging.id, [task.finish()?])?;
+        let (staged, table) = (task.finish()?, &builder.table);
+        let splits = staged.files.iter().map(|file| {
+            let values =
+                partition::values_ending(&file.folder, table.definition.partition_columns());
+            Split::whole(join(&staging.id.staging(), &file.name), file.bytes, values.into())
+        });
+        check(table.scan().with_splits(splits))?;
+        let summary = builder.commit(staging.id, [staged])?;
         staging.removes_table_folder = false;
         Ok(summary)
     }
