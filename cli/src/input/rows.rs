@@ -1,0 +1,107 @@
+//! Batches from any source, with a progress bar on a terminal.
+
+use std::io::{self, IsTerminal as _};
+use std::time::{Duration, Instant};
+
+use arrow_array::{RecordBatch, RecordBatchReader};
+use arrow_schema::SchemaRef;
+use hive_serde::table::{Scan, ScanBuilder};
+use hive_serde::{Error, Report, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::failure::{Failure, Outcome};
+
+/// A job that ends sooner than this shows no bar.
+const QUIET_START: Duration = Duration::from_millis(300);
+
+enum Source<'a> {
+    Table(Scan),
+    Arrow(Box<dyn RecordBatchReader + 'a>),
+}
+
+pub struct Rows<'a> {
+    source: Source<'a>,
+    explain: Box<dyn Fn(Error) -> Error + 'a>,
+    shows_progress: bool,
+    /// What was passed over before the first row, in words.
+    pub skipped: Option<String>,
+}
+
+impl<'a> Rows<'a> {
+    pub fn scan(scan: ScanBuilder) -> Outcome<Self> {
+        Ok(scan.build().map_err(Failure::in_setup)?.into())
+    }
+
+    pub fn arrow(reader: impl RecordBatchReader + 'a) -> Self {
+        Self::new(Source::Arrow(Box::new(reader)))
+    }
+
+    fn new(source: Source<'a>) -> Self {
+        Self { source, explain: Box::new(|error| error), shows_progress: false, skipped: None }
+    }
+
+    /// Passes each error of reading through `explain`.
+    pub fn explained_by(self, explain: impl Fn(Error) -> Error + 'a) -> Self {
+        Self { explain: Box::new(explain), ..self }
+    }
+
+    pub fn show_progress(&mut self) {
+        self.shows_progress = io::stderr().is_terminal();
+    }
+
+    pub fn schema(&self) -> SchemaRef {
+        match &self.source {
+            Source::Table(scan) => scan.schema(),
+            Source::Arrow(reader) => reader.schema(),
+        }
+    }
+
+    pub fn report(&self) -> Report {
+        match &self.source {
+            Source::Table(scan) => scan.report(),
+            Source::Arrow(_) => Report::default(),
+        }
+    }
+
+    /// Hands each batch to `take`, and returns the number of rows.
+    pub fn for_each(&mut self, mut take: impl FnMut(&RecordBatch) -> Result<()>) -> Result<u64> {
+        let progress = match &self.source {
+            Source::Table(scan) => Some(scan.progress()),
+            Source::Arrow(_) => None,
+        };
+        let total_bytes = progress.as_ref().and_then(|progress| progress.total_bytes());
+        let (started, mut bar, mut rows) = (Instant::now(), None, 0);
+        while let Some(batch) = self.next_batch().map_err(&self.explain)? {
+            take(&batch)?;
+            rows += batch.num_rows() as u64;
+            if self.shows_progress && started.elapsed() > QUIET_START {
+                let bytes = total_bytes.and(progress.as_ref()).map(|it| it.bytes_read());
+                bar.get_or_insert_with(|| new_bar(total_bytes)).set_position(bytes.unwrap_or(rows));
+            }
+        }
+        Ok(rows)
+    }
+
+    fn next_batch(&mut self) -> Result<Option<RecordBatch>> {
+        match &mut self.source {
+            Source::Table(scan) => scan.next_batch(),
+            Source::Arrow(reader) => Ok(reader.next().transpose()?),
+        }
+    }
+}
+
+impl From<Scan> for Rows<'_> {
+    fn from(scan: Scan) -> Self {
+        Self::new(Source::Table(scan))
+    }
+}
+
+/// A bar of bytes, or a count of rows if the size is unknown. It goes when it is dropped.
+fn new_bar(total_bytes: Option<u64>) -> ProgressBar {
+    let (bar, template) = match total_bytes {
+        Some(total) => (ProgressBar::new(total), "{wide_bar} {bytes}/{total_bytes}, {eta} left"),
+        None => (ProgressBar::no_length(), "{spinner} {human_pos} rows"),
+    };
+    let style = ProgressStyle::with_template(template).expect("the templates are valid");
+    bar.with_style(style).with_finish(ProgressFinish::AndClear)
+}

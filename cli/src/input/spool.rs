@@ -1,0 +1,48 @@
+//! Lets a stream be read twice.
+
+use std::fs::File;
+use std::io;
+
+use hive_serde::Error;
+use tempfile::TempDir;
+
+use super::table::{name_of, open_stream};
+use crate::failure::{Outcome, in_file};
+
+/// A path or URL that can be read again. A stream is first copied to a temporary file.
+pub struct Rereadable {
+    pub location: String,
+    /// The copy's folder, and the stream's name.
+    copy: Option<(TempDir, String)>,
+}
+
+impl Rereadable {
+    pub fn of(path: &str) -> Outcome<Self> {
+        let Some(mut stream) = open_stream(path)? else { return Ok(Self::at(path)) };
+        let (folder, name) = (tempfile::tempdir()?, name_of(path));
+        let location = folder.path().join("stdin").display().to_string();
+        let mut file = File::create(&location).map_err(in_file(&location))?;
+        io::copy(&mut stream, &mut file).map_err(in_file(name))?;
+        Ok(Self { location, copy: Some((folder, name.into())) })
+    }
+
+    pub fn at(location: &str) -> Self {
+        Self { location: location.into(), copy: None }
+    }
+
+    pub fn is_copy(&self) -> bool {
+        self.copy.is_some()
+    }
+
+    /// What the user calls it.
+    pub fn name(&self) -> &str {
+        self.copy.as_ref().map_or(&self.location, |(_, name)| name)
+    }
+
+    /// Makes an error name the input, and never its copy.
+    pub fn blame(&self, error: Error) -> Error {
+        let mut place = error.place().clone();
+        place.file.take_if(|_| self.is_copy());
+        error.at(place).in_file(self.name())
+    }
+}

@@ -1,0 +1,191 @@
+//! CSV and JSON lines, read as the types of the table that they are written to.
+
+use arrow_array::cast::AsArray as _;
+use csv_core::{ReadFieldResult, ReaderBuilder};
+use hive_serde::{Column, Error, FaultKind, HiveType, TableDef};
+
+use super::{Input, Pairing, Rows};
+use crate::failure::{Failure, Outcome};
+use crate::flags::Common;
+
+/// How far down the column names may stand.
+const FIRST_LINES: u64 = 32;
+const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
+
+/// The record that names the columns.
+struct Header {
+    separator: u8,
+    names: Vec<String>,
+    lines_above: usize,
+    /// The lines above it, and its own.
+    lines: usize,
+}
+
+pub(super) fn csv(input: &Input, target: &TableDef, common: &Common) -> Outcome<Rows<'static>> {
+    let pairing = Pairing::new(target);
+    if option(input, "header").is_some_and(|header| header.eq_ignore_ascii_case("false")) {
+        let columns = expected_columns(&pairing, common, |_| false)?;
+        return input.scan(definition(input, "csv", columns, &[])?, None, common);
+    }
+    let given = option(input, "sep").or(option(input, "delimiter"));
+    let separators = match given.map(|given| if given == r"\t" { "\t" } else { given }) {
+        Some(given) => &given.as_bytes()[..given.len().min(1)],
+        None => &SEPARATORS,
+    };
+    let header = find_header(&first_lines(input, common)?, separators, &pairing)?;
+    let columns = header_columns(&header.names, &pairing);
+    let separator = char::from(header.separator).to_string();
+    let mut found =
+        vec![("header", "false".into()), ("skip.header.line.count", header.lines.to_string())];
+    found.extend(given.is_none().then_some(("sep", separator)));
+    let selected = pairing.among(common.columns.iter().flatten()).map_err(Failure::Usage)?;
+    // Columns that are left out are not parsed, so their faults do not matter.
+    let is_wanted = |name: &String| {
+        common.columns.is_none() || pairing.find(name).is_some_and(|at| selected[at])
+    };
+    let wanted = columns.iter().map(|column| column.name.clone()).filter(is_wanted).collect();
+    let mut rows = input.scan(definition(input, "csv", columns, &found)?, Some(wanted), common)?;
+    rows.skipped = (header.lines_above > 0)
+        .then(|| format!("skipped all above the column names in line {}", header.lines_above + 1));
+    Ok(rows)
+}
+
+pub(super) fn json_lines(
+    input: &Input,
+    target: &TableDef,
+    common: &Common,
+) -> Outcome<Rows<'static>> {
+    let pairing = Pairing::new(target);
+    let lines =
+        if common.partition.is_empty() { String::new() } else { first_lines(input, common)? };
+    let first: Option<serde_json::Map<_, _>> =
+        lines.lines().find_map(|line| serde_json::from_str(line).ok());
+    let keys: Vec<_> =
+        first.iter().flat_map(|object| object.keys()).filter_map(|key| pairing.find(key)).collect();
+    let columns = expected_columns(&pairing, common, |index| keys.contains(&index))?;
+    // With --columns the user has said that other keys are to be left out.
+    let allowed = common.columns.as_ref().map(|_| FaultKind::ExtraFields);
+    let common =
+        Common { allow: common.allow.iter().copied().chain(allowed).collect(), ..common.clone() };
+    input.scan(definition(input, "json", columns, &[])?, None, &common)
+}
+
+/// The table's columns that the input should have: those of `--columns`, without those that
+/// `--partition` gives, unless one `is_present` too.
+fn expected_columns(
+    pairing: &Pairing,
+    common: &Common,
+    is_present: impl Fn(usize) -> bool,
+) -> Outcome<Vec<Column>> {
+    let selected = pairing.among(common.columns.iter().flatten()).map_err(Failure::Usage)?;
+    let given =
+        pairing.among(common.partition.iter().map(|(key, _)| key)).map_err(Failure::Usage)?;
+    let is_expected = |&index: &usize| {
+        (common.columns.is_none() || selected[index]) && (!given[index] || is_present(index))
+    };
+    Ok((0..given.len()).filter(is_expected).map(|index| pairing.columns[index].clone()).collect())
+}
+
+fn option<'a>(input: &'a Input, key: &str) -> Option<&'a str> {
+    let found = input.options.iter().rfind(|(other, _)| other.eq_ignore_ascii_case(key));
+    found.map(|(_, value)| value.as_str())
+}
+
+fn definition(
+    input: &Input,
+    source: &str,
+    columns: Vec<Column>,
+    found: &[(&str, String)],
+) -> Outcome<TableDef> {
+    let given = input.options.iter().map(|(key, value)| (key.as_str(), value.as_str()));
+    let given = given.filter(|(key, _)| !found.iter().any(|it| it.0.eq_ignore_ascii_case(key)));
+    let options = given.chain(found.iter().map(|(key, value)| (*key, value.as_str())));
+    TableDef::new("input", columns).with_source(source, options).map_err(Failure::Usage)
+}
+
+/// The start of the input, decompressed and decoded, with LF after each line.
+fn first_lines(input: &Input, common: &Common) -> Outcome<String> {
+    let encoding = option(input, "encoding").or(option(input, "serialization.encoding"));
+    let options = encoding.map(|encoding| ("serialization.encoding", encoding));
+    let lines = TableDef::new("input", Vec::new()).with_source("text", options)?;
+    let allow = [FaultKind::Header, FaultKind::Separator, FaultKind::EmptyLine];
+    let common = Common { allow: [&common.allow[..], &allow].concat(), ..common.clone() };
+    let mut text = String::new();
+    Rows::scan(input.scan_builder(lines, None, &common)?.with_limit(FIRST_LINES))?.for_each(
+        |batch| {
+            for line in batch.column(0).as_string_view() {
+                text.extend([line.unwrap_or_default(), "\n"]);
+            }
+            Ok(())
+        },
+    )?;
+    Ok(text)
+}
+
+/// Takes the separator and the record that give the most of the table's names. Only titles may
+/// stand above it: lines with at most one value.
+fn find_header(text: &str, separators: &[u8], pairing: &Pairing) -> Outcome<Header> {
+    let mut best: Option<(usize, Header)> = None;
+    for &separator in separators {
+        let mut lines_above = 0;
+        for (names, lines) in records(text, separator) {
+            let known = names.iter().filter(|name| pairing.find(name).is_some()).count();
+            let values = names.iter().filter(|name| !name.is_empty()).count();
+            if known > best.as_ref().map_or(0, |(most, _)| *most) {
+                best = Some((known, Header { separator, names, lines_above, lines }));
+            }
+            // Under a single column's name, a row looks just like a title.
+            if values > usize::from(pairing.columns.len() > 1) {
+                break;
+            }
+            lines_above = lines;
+        }
+    }
+    let first_line = text.lines().next().unwrap_or_default();
+    best.map(|(_, header)| header).ok_or_else(|| {
+        let error = match text.is_empty() {
+            true => Error::invalid("the file is empty, without even the column names"),
+            false => Error::invalid("the file does not start with the table's column names")
+                .with_text(first_line.as_bytes()),
+        };
+        let fix = "put the names in the first line; or add --option header=false if the columns \
+                   stand in the table's order, with --option sep=CHARACTER unless commas part them";
+        error.with_fix(fix).into()
+    })
+}
+
+/// Each record's trimmed fields, and how many lines of `text` end with it.
+fn records(text: &str, separator: u8) -> impl Iterator<Item = (Vec<String>, usize)> {
+    let mut reader = ReaderBuilder::new().delimiter(separator).build();
+    let (mut rest, mut field) = (text.as_bytes(), vec![0; text.len()]);
+    std::iter::from_fn(move || {
+        let mut fields = Vec::new();
+        loop {
+            let (result, read, length) = reader.read_field(rest, &mut field);
+            rest = &rest[read..];
+            let ReadFieldResult::Field { record_end } = result else { return None };
+            fields.push(String::from_utf8_lossy(&field[..length]).trim().to_owned());
+            if record_end {
+                return Some((fields, reader.line() as usize - 1));
+            }
+        }
+    })
+}
+
+/// A column for each name, without the last, empty ones that a spreadsheet adds.
+fn header_columns(names: &[String], pairing: &Pairing) -> Vec<Column> {
+    let named = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+    let column = |(position, name): (usize, &String)| match pairing.find(name) {
+        Some(index) => pairing.columns[index].clone(),
+        None if name.is_empty() => {
+            Column::new(format!("unnamed column {}", position + 1), HiveType::String)
+        }
+        None => Column::new(name, HiveType::String),
+    };
+    names[..named].iter().enumerate().map(column).collect()
+}
+
+/// The library's fixes speak of a table's properties, which for INPUT are flags.
+pub(super) fn in_flags(error: Error) -> Error {
+    error
+}

@@ -1,0 +1,166 @@
+//! Batches as the bytes of one file.
+
+use std::io::Write as _;
+use std::num::NonZero;
+use std::sync::Arc;
+
+use arrow_array::RecordBatch;
+use arrow_ipc::CompressionType;
+use arrow_ipc::writer::{FileWriter, IpcWriteOptions, StreamWriter};
+use arrow_schema::{ArrowError, SchemaRef};
+use hive_serde::file_format::BatchWriter;
+use hive_serde::{Error, HiveType, Registry, Report, Result, StringLayout, TableDef, WriteOptions};
+use parquet::arrow::ArrowWriter;
+use parquet::basic::Compression;
+use parquet::file::properties::WriterProperties;
+
+use super::Sink;
+use super::grid::Grid;
+
+/// A Parquet row group is held in memory until it ends.
+const ROW_GROUP_BYTES: usize = 64 << 20;
+
+#[derive(Clone, Copy)]
+pub enum Encoding {
+    Grid,
+    JsonLines,
+    Csv,
+    ArrowStream,
+    ArrowFile,
+    Parquet,
+}
+
+impl Encoding {
+    /// A file of string views would hold all the text that they point into, once for each column,
+    /// and not every program reads them.
+    pub fn string_layout(self) -> StringLayout {
+        match self {
+            Self::Grid | Self::JsonLines | Self::Csv => StringLayout::View,
+            Self::ArrowStream | Self::ArrowFile | Self::Parquet => StringLayout::Offsets,
+        }
+    }
+}
+
+pub enum Encoder {
+    Grid(Box<Grid>),
+    Text(Box<dyn BatchWriter>),
+    ArrowStream(Box<StreamWriter<Sink>>),
+    ArrowFile(Box<FileWriter<Sink>>),
+    Parquet(Box<ArrowWriter<Sink>>),
+}
+
+impl Encoder {
+    pub fn new(
+        encoding: Encoding,
+        sink: Sink,
+        schema: &SchemaRef,
+        options: &WriteOptions,
+        threads: usize,
+    ) -> Result<Self> {
+        let table = TableDef::from_arrow("rows", schema)?;
+        let codec = options.compression.as_deref().map(str::to_ascii_lowercase);
+        let text = |table: TableDef, sink| {
+            let threads =
+                NonZero::new(threads).or_else(|| std::thread::available_parallelism().ok());
+            let format = Registry::default().file_format(&table)?;
+            format.create(sink, &Arc::new(table), options, threads.map_or(1, NonZero::get))
+        };
+        Ok(match encoding {
+            Encoding::Grid => Self::Grid(Grid::new(sink, &table, options).into()),
+            Encoding::JsonLines => {
+                Self::Text(text(table.with_source("json", Vec::<(String, String)>::new())?, sink)?)
+            }
+            Encoding::Csv => {
+                Self::Text(text(table.with_source("csv", [("header", "true")])?, sink)?)
+            }
+            Encoding::ArrowStream => Self::ArrowStream(StreamWriter::try_new(sink, schema)?.into()),
+            Encoding::ArrowFile => {
+                let options = ipc_options(codec.as_deref())?;
+                Self::ArrowFile(FileWriter::try_new_with_options(sink, schema, options)?.into())
+            }
+            Encoding::Parquet => {
+                let properties = parquet_properties(&table, codec.as_deref())?;
+                let writer = ArrowWriter::try_new(sink, schema.clone(), Some(properties));
+                Self::Parquet(writer.map_err(ArrowError::from)?.into())
+            }
+        })
+    }
+
+    pub fn write(&mut self, batch: &RecordBatch) -> Result<()> {
+        match self {
+            Self::Grid(grid) => grid.write(batch),
+            Self::Text(writer) => writer.write(batch),
+            Self::ArrowStream(writer) => Ok(writer.write(batch)?),
+            Self::ArrowFile(writer) => Ok(writer.write(batch)?),
+            Self::Parquet(writer) => Ok(writer.write(batch).map_err(ArrowError::from)?),
+        }
+    }
+
+    /// Ends the file, and returns what was coerced.
+    pub fn finish(self) -> Result<Report> {
+        let mut sink = match self {
+            Self::Text(writer) => return writer.finish(),
+            Self::Grid(grid) => grid.finish()?,
+            Self::ArrowStream(writer) => writer.into_inner()?,
+            Self::ArrowFile(writer) => writer.into_inner()?,
+            Self::Parquet(writer) => writer.into_inner().map_err(ArrowError::from)?,
+        };
+        sink.flush()?;
+        Ok(Report::default())
+    }
+
+    /// Lets out the rows before an error, with no mark that says they are all.
+    pub fn break_off(self) {
+        // The error that is about to be shown matters more than any from here.
+        match self {
+            Self::Grid(grid) => _ = grid.break_off(),
+            Self::Text(writer) => _ = writer.finish(),
+            _ => {}
+        }
+    }
+}
+
+fn unknown_codec(name: &str, known: &str) -> Error {
+    Error::invalid(format!("this format has no codec {name:?}")).with_fix(format!("name {known}"))
+}
+
+fn ipc_options(codec: Option<&str>) -> Result<IpcWriteOptions> {
+    let compression = match codec {
+        None | Some("none") => None,
+        Some("lz4") => Some(CompressionType::LZ4_FRAME),
+        Some("zstd") => Some(CompressionType::ZSTD),
+        Some(other) => return Err(unknown_codec(other, "lz4, zstd or none")),
+    };
+    Ok(IpcWriteOptions::default().try_with_compression(compression)?)
+}
+
+fn parquet_properties(table: &TableDef, codec: Option<&str>) -> Result<WriterProperties> {
+    if let Some(column) = table.columns().iter().find(|column| !fits_parquet(&column.data_type)) {
+        return Err(Error::unsupported(format!("Parquet cannot hold {}", column.data_type))
+            .in_column(&column.name)
+            .with_fix("write .arrow or .jsonl, or list the other columns in --columns"));
+    }
+    let compression = match codec {
+        None | Some("snappy") => Compression::SNAPPY,
+        Some("zstd") => Compression::ZSTD(Default::default()),
+        Some("gzip") => Compression::GZIP(Default::default()),
+        Some("lz4") => Compression::LZ4_RAW,
+        Some("none") => Compression::UNCOMPRESSED,
+        Some(other) => return Err(unknown_codec(other, "snappy, zstd, gzip, lz4 or none")),
+    };
+    let properties = WriterProperties::builder().set_compression(compression);
+    Ok(properties.set_max_row_group_bytes(Some(ROW_GROUP_BYTES)).build())
+}
+
+/// Parquet has no unions and no empty groups, and its intervals have no sign and no nanoseconds.
+fn fits_parquet(data_type: &HiveType) -> bool {
+    match data_type {
+        HiveType::Union(_) | HiveType::IntervalDayTime | HiveType::IntervalYearMonth => false,
+        HiveType::Array(item) => fits_parquet(item),
+        HiveType::Map(key, value) => fits_parquet(key) && fits_parquet(value),
+        HiveType::Struct(fields) => {
+            !fields.is_empty() && fields.iter().all(|field| fits_parquet(&field.data_type))
+        }
+        _ => true,
+    }
+}
