@@ -24,7 +24,7 @@ def arguments() -> argparse.Namespace:
     add("--threads", type=int, default=1, help="for every engine (default: 1)")
     add("--megabytes", type=int, default=100, help="the size of each table (default: 100)")
     add("--seed", type=int, default=1)
-    add("--passes", type=int, default=10, help="the best of this many counts (default: 10)")
+    add("--passes", type=int, default=5, help="the best of this many counts (default: 5)")
     add("--seconds", type=float, default=1.0, help="no pass starts after this long (default: 1)")
     add("--publish", action="store_true", help="rewrite the results in docs/benchmarks.md")
     options = parser.parse_args()

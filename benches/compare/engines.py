@@ -31,6 +31,12 @@ PEERS = {
 }
 JVM_CLASSES = {"hive-row": "HiveRowPeer", "hive-vector": "HiveVectorPeer", "trino": "TrinoPeer"}
 TRINO_JAVA = 25
+JVM_MEGABYTES = 25
+#: Our mimalloc reuses one pass's pages in the next, so the peers' allocators are told to as well.
+KEEP_FREED_MEMORY = {"MIMALLOC_PURGE_DELAY": "-1"} | dict.fromkeys(
+    ["MALLOC_CONF", "JE_MALLOC_CONF", "_RJEM_MALLOC_CONF", "DUCKDB_JE_MALLOC_CONF"],
+    "dirty_decay_ms:-1,muzzy_decay_ms:-1",
+)
 
 
 class EngineError(Exception):
@@ -147,10 +153,18 @@ class Runner:
         if engine in (OURS, "arrow-csv"):
             return {work: self.rust(work, table, f"--engine={engine}") for work in works}
         try:
+            sample = self.jvm_sample(table) if engine in JVM_CLASSES else table
             with tempfile.TemporaryDirectory() as scratch:
-                return self.foreign(engine, table, works, Path(scratch))
+                outcomes = self.foreign(engine, sample, works, Path(scratch))
         except EngineError as error:
             return dict.fromkeys(works, Outcome(reason=str(error), failed=True))
+        scale = table.megabytes / sample.megabytes
+        return {w: Outcome(o.seconds * scale) if o.seconds else o for w, o in outcomes.items()}
+
+    def jvm_sample(self, table: Table) -> Table:
+        """The table's first rows. The JVM peers stream, so more rows only lengthen the run."""
+        shorter = dataclasses.replace(self, megabytes=min(self.megabytes, JVM_MEGABYTES))
+        return shorter.tables([table.name])[0]
 
     def known_gap(self, engine: str, table: Table) -> str:
         if self.threads > 1 and (engine == "arrow-csv" or engine in JVM_CLASSES):
@@ -183,7 +197,7 @@ class Runner:
             printed = run([*java_command(engine), json.dumps(job)], cwd=scratch)
         else:
             job |= {"folder": str(table.folder), "tool": str(tool())}
-            variables = os.environ | {"POLARS_MAX_THREADS": str(self.threads)}
+            variables = os.environ | KEEP_FREED_MEMORY | {"POLARS_MAX_THREADS": str(self.threads)}
             command = [sys.executable, "-m", "compare.peers", json.dumps(job)]
             printed = run(command, self.threads, env=variables, cwd=scratch)
         result = json.loads(printed.splitlines()[-1])

@@ -65,6 +65,7 @@ class Peer:
             "output_format_parallel_formatting": int(threads > 1),
             "min_insert_block_size_rows": 0,
             "min_insert_block_size_bytes": 0,
+            "storage_file_read_method": "mmap",
             "precise_float_parsing": 1,
             "date_time_input_format": "basic",
             "format_csv_delimiter": table.separator,

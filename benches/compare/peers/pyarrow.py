@@ -63,6 +63,7 @@ class Peer:
             raise UnsupportedError("writes no escapes")
         options = csv.WriteOptions(
             include_header=False,
+            batch_size=8192,
             delimiter=self.table.separator,
             quoting_style="none",
             null_string=NULL,
