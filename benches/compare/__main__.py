@@ -25,7 +25,7 @@ def arguments() -> argparse.Namespace:
     add("--megabytes", type=int, default=100, help="the size of each table (default: 100)")
     add("--seed", type=int, default=1)
     add("--passes", type=int, default=5, help="the best of this many counts (default: 5)")
-    add("--seconds", type=float, default=1.0, help="no pass starts after this long (default: 1)")
+    add("--seconds", type=float, default=1.5, help="no pass starts later (default: 1.5)")
     add("--publish", action="store_true", help="rewrite the results in docs/benchmarks.md")
     options = parser.parse_args()
     subset = options.tables or options.engines != engines or options.works != WORKS

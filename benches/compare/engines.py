@@ -198,6 +198,7 @@ class Runner:
         else:
             job |= {"folder": str(table.folder), "tool": str(tool())}
             variables = os.environ | KEEP_FREED_MEMORY | {"POLARS_MAX_THREADS": str(self.threads)}
+            variables["POLARS_THP"] = "1"  # Huge pages, which mimalloc asks for unprompted.
             command = [sys.executable, "-m", "compare.peers", json.dumps(job)]
             printed = run(command, self.threads, env=variables, cwd=scratch)
         result = json.loads(printed.splitlines()[-1])
