@@ -26,7 +26,7 @@ pub(super) fn advice(judge: &Judge<'_>, record: &[u8], is_cut_off: bool) -> Opti
     {
         return Some(judge.blame(quoted).advice);
     }
-    let is_open = |field: &[u8]| field.starts_with(b"\"") && !is_quoted(field);
+    let is_open = |field: &[u8]| field.starts_with(b"\"") && !field[1..].contains(&b'"');
     if judge.layout.family != Family::Csv && quoted.fields(record).last().is_some_and(is_open) {
         return Some(Advice::new(
             "a quoted value goes on past a line break, and Hive cuts lines before fields",

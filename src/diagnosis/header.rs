@@ -7,6 +7,8 @@ use super::layout::Splitter;
 use super::{Advice, is_null_word};
 use crate::schema::{Column, HiveType};
 
+const LONGEST_NAME: usize = 256;
+
 /// The first of `lines` that holds the column names.
 pub(super) fn find(lines: &[Line], columns: &[Column], own: Option<&Splitter>) -> Option<usize> {
     if own.is_some_and(|splitter| names_most(lines.first(), columns, splitter)) {
@@ -73,7 +75,8 @@ fn names_most(line: Option<&Line>, columns: &[Column], splitter: &Splitter) -> b
     let Some(line) = line else { return false };
     let fields = || splitter.fields(line.text());
     let is_name = |field: &[u8], column: &Column| {
-        !field.first().is_none_or(u8::is_ascii_digit)
+        (1..=LONGEST_NAME).contains(&field.len())
+            && !field[0].is_ascii_digit()
             && letters(unqualified(field)).eq(letters(&column.name))
             && letters(&column.name).next().is_some()
     };

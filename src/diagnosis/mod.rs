@@ -11,6 +11,7 @@ mod separator;
 mod signature;
 mod values;
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -147,28 +148,39 @@ impl Diagnosis {
         records.find(|record| self.fault_of(record, policy) != Some(FaultKind::Header)).cloned()
     }
 
-    /// The error, without a place, for a SerDe's fault. `is_cut_off` says that the record is a
-    /// file's last and lacks its line end.
-    pub fn fault_error(&self, fault: &Fault, record: &[u8], is_cut_off: bool) -> Error {
-        let error = Error::new(ErrorKind::Data(fault.kind), &*fault.message).with_text(&fault.text);
-        let advice = match fault.kind {
-            FaultKind::Encoding => Some(values::encoding(&self.table, record)),
-            _ => self.record_advice(fault, record, is_cut_off),
+    /// The errors, without places, for a SerDe's faults in one record. `is_cut_off` says that the
+    /// record is a file's last and lacks its line end.
+    pub fn fault_errors(&self, faults: &[&Fault], record: &[u8], is_cut_off: bool) -> Vec<Error> {
+        let is_ragged = faults.iter().any(|fault| fault.kind == FaultKind::FieldCount);
+        let shared = LazyCell::new(|| self.record_advice(record, is_ragged, is_cut_off));
+        let error = |fault: &&Fault| {
+            let advice = match fault.kind {
+                FaultKind::Encoding => Some(values::encoding(&self.table, record)),
+                _ => shared.clone().or_else(|| values::advice(&self.table, fault)),
+            };
+            let error = Error::new(ErrorKind::Data(fault.kind), &*fault.message);
+            advise(error.with_text(&fault.text), fault.kind, advice)
         };
-        advise(error, fault.kind, advice.or_else(|| values::advice(&self.table, fault)))
+        faults.iter().map(error).collect()
     }
 
     /// What is wrong with a failed record as a whole, which would explain its values' faults too.
-    fn record_advice(&self, fault: &Fault, record: &[u8], is_cut_off: bool) -> Option<Advice> {
+    fn record_advice(&self, record: &[u8], is_ragged: bool, is_cut_off: bool) -> Option<Advice> {
         let columns = self.table.columns();
         if header::names_all(record, columns) {
             return Some(header::repeated());
         }
         let layout = Layout::of(&self.table).filter(|_| !record.is_empty())?;
         let headers = self.findings.iter().map(|finding| finding.lines.end).max().unwrap_or(0);
-        let lines = &self.lines[headers..];
+        let mut lines = &self.lines[headers..];
+        // Only the last can be long, and it must not be cut up again for every short bad record.
+        if let [others @ .., last] = lines
+            && last.raw.len() > FirstLines::MOST_BYTES + 2 * record.len()
+        {
+            lines = others;
+        }
         let is_among = |lines: &[Line]| lines.iter().any(|line| line.raw == record);
-        if (fault.kind == FaultKind::FieldCount || is_among(lines))
+        if (is_ragged || is_among(lines))
             && let Some((count, advice)) = header::preamble(lines, columns, &layout.splitter)
             && (is_among(&lines[..count]) || layout.splitter.count(lines[0].text()) < columns.len())
         {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::step::Step;
 use crate::diagnosis::Diagnosis;
-use crate::error::{Error, Place, Result};
+use crate::error::{Place, Result};
 use crate::file_format::{PlacedBlock, ReadPlan, Rejected};
 use crate::report::{Action, Fault, FaultKind, Faults, Report};
 use crate::row_format::{Block, Records};
@@ -116,10 +116,11 @@ impl Rejector {
             return Ok(true);
         } else {
             let wanted = if self.plan.on_reject.is_some() { faults.len() } else { 1 };
-            for fault in &faults[..wanted] {
-                if self.count(&fault.column, fault.kind) {
-                    errors.push((fault.column.clone(), self.error(row, fault)));
-                }
+            let mut faults: Vec<&Fault> = faults[..wanted].iter().collect();
+            faults.retain(|fault| self.count(&fault.column, fault.kind));
+            let explained = self.diagnosis.fault_errors(&faults, record, row.is_cut_off());
+            for (fault, error) in faults.into_iter().zip(explained) {
+                errors.push((fault.column.clone(), error.at(self.place_of(row, fault))));
             }
         }
         let Some(handler) = &self.plan.on_reject else { return Err(errors.swap_remove(0).1) };
@@ -138,7 +139,7 @@ impl Rejector {
         *explained <= self.plan.explained_faults
     }
 
-    fn error(&self, row: &Row<'_>, fault: &Fault) -> Error {
+    fn place_of(&self, row: &Row<'_>, fault: &Fault) -> Place {
         let record = row.records.get(row.index);
         let mut place = self.place(row);
         if row.placed.is_verbatim
@@ -148,8 +149,7 @@ impl Rejector {
             place.offset = Some(row.offset() + within as u64);
         }
         place.column = Some(fault.path.clone()).filter(|path| !path.is_empty());
-        let ends_block = row.records.spans[row.index].end as usize == row.records.data.len();
-        self.diagnosis.fault_error(fault, record, ends_block && row.is_line()).at(place)
+        place
     }
 
     fn place(&self, row: &Row<'_>) -> Place {
@@ -170,6 +170,11 @@ impl Rejector {
 impl Row<'_> {
     fn is_line(&self) -> bool {
         matches!(self.placed.block, Block::Lines(_))
+    }
+
+    /// Only a file's last line can lack its end.
+    fn is_cut_off(&self) -> bool {
+        self.is_line() && self.records.spans[self.index].end as usize == self.records.data.len()
     }
 
     /// The record's offset, or that of the compressed block which holds it.
