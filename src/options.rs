@@ -44,6 +44,12 @@ impl TimeZone {
         &self.name
     }
 
+    /// The zone of the tz database with exactly this name, letter case included.
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        let rules = jiff::tz::TimeZone::get(name).ok()?;
+        (rules.iana_name() == Some(name)).then(|| Self { name: name.into(), rules })
+    }
+
     /// The zone's offset in seconds at an instant, given in seconds from 1970.
     pub(crate) fn offset_at_instant(&self, seconds: i64) -> i32 {
         self.rules.to_offset(within_known_years(seconds)).seconds()

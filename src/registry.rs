@@ -113,8 +113,10 @@ impl Registry {
 }
 
 fn built_in_serde(class: &str) -> Option<Arc<dyn SerDe>> {
-    let _ = class;
-    None
+    Some(match class {
+        classes::LAZY_SIMPLE_SERDE => Arc::new(crate::row_format::LazySimpleSerDe),
+        _ => return None,
+    })
 }
 
 fn built_in_input(class: &str) -> Option<Arc<dyn InputFormat>> {

@@ -6,6 +6,23 @@ pub(crate) mod write_digits;
 pub(crate) mod write_join;
 pub(crate) mod write_scan;
 
+mod dates;
+mod floats;
+mod lanes;
+mod masks;
+mod numbers;
+mod spans;
+mod split;
+mod views;
+
+pub(crate) use dates::Moments;
+pub(crate) use floats::Ieee;
+pub(crate) use lanes::{Group, Lanes, Literal, Outcome};
+pub(crate) use numbers::{NumberWidth, Numbers};
+pub(crate) use spans::{ABSENT, Spans, bounds_of, low_bits, set_bits};
+pub(crate) use split::{FieldIndex, Items, Separator, split_once};
+pub(crate) use views::{Hazards, Views};
+
 use fearless_simd::Level;
 
 use crate::options::SimdLevel;

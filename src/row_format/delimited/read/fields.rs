@@ -1,0 +1,129 @@
+//! The fields of rows and structs, however many each has.
+
+use super::node::{Blueprint, Node};
+use crate::report::{FaultKind, Faults};
+use crate::schema::{Column, Projection};
+use crate::simd::{FieldIndex, Separator, Spans};
+use crate::values::read::Text;
+
+/// A field that was asked for.
+pub(super) struct Wanted {
+    pub position: usize,
+    pub name: String,
+    pub node: Node,
+}
+
+/// Decodes the wanted fields of the rows in a [`FieldIndex`].
+pub(super) struct Fields {
+    pub index: FieldIndex,
+    pub separator: Separator,
+    pub declared: usize,
+    pub wanted: Vec<Wanted>,
+    takes_rest: bool,
+    /// The entries of rows with unequal field counts, padded or cut to one length.
+    evened: Vec<u32>,
+    /// The first field's own pairs, when it cannot share the entry of the line before.
+    first_field: Vec<[u32; 2]>,
+}
+
+impl Fields {
+    pub fn new(plan: &Blueprint<'_>, fields: &[Column], wanted: &Projection, level: usize) -> Self {
+        let wanted = wanted.fields.iter().map(|(position, selection)| Wanted {
+            position: *position,
+            name: fields[*position].name.clone(),
+            node: plan.node(&fields[*position].data_type, selection, level + 1),
+        });
+        Self {
+            index: FieldIndex::default(),
+            separator: plan.separator(level),
+            declared: fields.len(),
+            wanted: wanted.collect(),
+            takes_rest: plan.dialect.last_takes_rest,
+            evened: Vec::new(),
+            first_field: Vec::new(),
+        }
+    }
+
+    /// The fields that Hive sees in a row with this many separated parts.
+    pub fn seen(&self, parts: usize) -> usize {
+        if self.takes_rest { parts.min(self.declared) } else { parts }
+    }
+
+    /// The number of parts in each row, if all have the same.
+    pub fn common_parts(&self) -> Option<usize> {
+        let ends = &self.index.row_ends[..self.index.rows];
+        let parts = *ends.first()?;
+        let stride = parts + u32::from(!self.index.shares_ends);
+        let differences = ends.iter().zip(&ends[1..]).map(|(end, next)| (next - end) ^ stride);
+        (differences.fold(0, |any, bits| any | bits) == 0).then_some(parts as usize)
+    }
+
+    /// Notes the fields that a row lacks, or has beyond the declared ones.
+    pub fn note_misfit(&self, text: &Text<'_>, row: usize, faults: &mut Faults) {
+        let entries = self.index.row(row);
+        let count = self.seen(entries.len() - 1);
+        if count < self.declared {
+            faults.count(FaultKind::MissingFields, 1);
+        } else if count > self.declared {
+            let extra = Spans::new(&entries[self.declared..], 1, count - self.declared);
+            let is_blank = |index| text.cell(extra, index).is_none_or(<[u8]>::is_empty);
+            if (0..extra.len()).all(is_blank) {
+                return faults.count(FaultKind::EmptyExtraFields, 1);
+            }
+            let dropped = &text.data[entries[self.declared] as usize + 1..entries[count] as usize];
+            let message = || format!("found {count} fields, but {} are declared", self.declared);
+            faults.note(FaultKind::ExtraFields, row, dropped, message);
+        }
+    }
+
+    /// Decodes every wanted field. The rows in `left_out` are all NULL.
+    pub fn decode(
+        &mut self,
+        text: &mut Text<'_>,
+        common_parts: Option<usize>,
+        left_out: &[usize],
+        faults: &mut Faults,
+    ) {
+        let rows = self.index.rows;
+        let even = common_parts.filter(|&parts| self.seen(parts) == parts && left_out.is_empty());
+        let (entries, parts, stride) = match even {
+            Some(parts) => {
+                (&self.index.entries, parts, parts + usize::from(!self.index.shares_ends))
+            }
+            None => {
+                let parts = self.even_out(left_out);
+                (&self.evened, parts, parts + 1)
+            }
+        };
+        for Wanted { position, name, node } in &mut self.wanted {
+            let mut cells = match *position < parts {
+                true => Spans::new(&entries[*position..], stride, rows),
+                false => Spans::absent(rows),
+            };
+            if *position == 0 && self.index.has_crlf {
+                self.first_field.clear();
+                self.first_field.extend((0..rows).map(|row| past_crlf(text.data, cells.pair(row))));
+                cells = Spans::of_pairs(&self.first_field);
+            }
+            faults.in_field(name, |faults| node.decode(text, cells, faults));
+        }
+    }
+
+    /// Fills `evened` with as many fields of each row as are needed, and returns that number.
+    fn even_out(&mut self, left_out: &[usize]) -> usize {
+        let parts = self.wanted.iter().map(|field| field.position + 1).max().unwrap_or(0);
+        let takes_rest = self.takes_rest && parts == self.declared;
+        self.index.even_out(parts, takes_rest, &mut self.evened);
+        for row in left_out {
+            self.evened[row * (parts + 1)..][..=parts].fill(0);
+        }
+        parts
+    }
+}
+
+/// Moves the start of a line's first cell past the LF of a CRLF, whose entry is that of its CR.
+#[inline]
+pub(super) fn past_crlf(data: &[u8], [before, end]: [u32; 2]) -> [u32; 2] {
+    let follows_crlf = data.get(before as usize..).is_some_and(|rest| rest.starts_with(b"\r\n"));
+    [before.wrapping_add(u32::from(follows_crlf & (before != end))), end]
+}

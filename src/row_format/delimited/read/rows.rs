@@ -1,0 +1,280 @@
+//! Whole rows, from lines, records or cells.
+
+use std::ops::Range;
+
+use arrow_array::ArrayRef;
+use arrow_schema::DataType;
+use bytes::Bytes;
+
+use super::fields::{Fields, Wanted, past_crlf};
+use super::node::Blueprint;
+use crate::error::Result;
+use crate::options::ReadOptions;
+use crate::report::{Action, FaultKind, Faults};
+use crate::row_format::delimited::Dialect;
+use crate::row_format::{Cells, Deserializer, LineEnd, Lines, Records, Taken};
+use crate::schema::{Projection, TableDef, arrow_type};
+use crate::simd::{Spans, bounds_of};
+use crate::values::charset::Charset;
+use crate::values::read::{Syntax, Text, Workspace};
+
+/// The most cells in one block, which bounds the offsets of short rows in a very wide table.
+const BLOCK_CELLS: usize = 1 << 20;
+
+/// Whether rows come from the lines of a text file, where an empty one is not data.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Origin {
+    Lines,
+    Records,
+}
+
+/// The deserializer of `LazySimpleSerDe`.
+pub(crate) struct RowDecoder {
+    fields: Fields,
+    arrow_types: Vec<DataType>,
+    workspace: Workspace,
+    /// The encoding of records and cells, if it is not UTF-8.
+    charset: Option<Charset>,
+    /// Whether the container has turned lines into UTF-8 already.
+    are_lines_decoded: bool,
+    /// The field count of the file's first data line, where the caller has shown it.
+    first_line_fields: Option<usize>,
+    pairs: Vec<[u32; 2]>,
+    all_present: Vec<u64>,
+}
+
+impl RowDecoder {
+    pub fn new(table: &TableDef, projection: &Projection, options: &ReadOptions) -> Result<Self> {
+        let dialect = Dialect::of(table)?;
+        let null_marker = Some(dialect.null_marker.clone());
+        let syntax = Syntax { null_marker, escape: dialect.escape, ..Syntax::of(table)? };
+        let plan = Blueprint { dialect: &dialect, syntax: &syntax, options };
+        let arrow_types = projection.fields.iter().map(|(position, wanted)| {
+            arrow_type(&wanted.prune(&table.columns()[*position].data_type), options)
+        });
+        let charset = Charset::of(table)?;
+        Ok(Self {
+            fields: Fields::new(&plan, table.columns(), projection, 0),
+            arrow_types: arrow_types.collect(),
+            workspace: Workspace::new(syntax, options),
+            charset,
+            are_lines_decoded: charset.is_some_and(|charset| charset.is_wide())
+                && !options.policy.allows(FaultKind::Encoding),
+            first_line_fields: None,
+            pairs: Vec::new(),
+            all_present: Vec::new(),
+        })
+    }
+
+    /// Indexes the fields of each record, and returns the part of `data` that they cover.
+    fn index_records(&mut self, data: &[u8], spans: &[Range<u32>]) -> Range<usize> {
+        let cells = pairs_of(spans, &mut self.pairs);
+        self.all_present.resize(spans.len().div_ceil(64), u64::MAX);
+        let (level, separator) = (self.workspace.level(), self.fields.separator);
+        self.fields.index.index_cells(level, data, cells, &self.all_present, separator, 0);
+        region_of(spans)
+    }
+
+    fn decode_records(
+        &mut self,
+        data: &Bytes,
+        spans: &[Range<u32>],
+        charset: Option<Charset>,
+        origin: Origin,
+        faults: &mut Faults,
+    ) {
+        let decoded = charset.and_then(|charset| to_utf8(charset, data, spans, faults));
+        let (data, spans) = decoded.as_ref().map_or((data, spans), |new| (&new.data, &new.spans));
+        let region = self.index_records(data, spans);
+        self.decode_indexed(data, region, origin, faults);
+    }
+
+    fn decode_indexed(
+        &mut self,
+        data: &Bytes,
+        region: Range<usize>,
+        origin: Origin,
+        faults: &mut Faults,
+    ) {
+        let mut text = self.workspace.text(data, region);
+        let shape =
+            RowShape { fields: &self.fields, first_line_fields: self.first_line_fields, origin };
+        let common_parts = self.fields.common_parts();
+        let left_out = shape.check(&text, common_parts, faults);
+        self.fields.decode(&mut text, common_parts, &left_out, faults);
+    }
+}
+
+/// Checks each row's field count against the table's and the first data line's.
+struct RowShape<'a> {
+    fields: &'a Fields,
+    first_line_fields: Option<usize>,
+    origin: Origin,
+}
+
+impl RowShape<'_> {
+    /// Returns the rows that are skipped.
+    fn check(
+        &self,
+        text: &Text<'_>,
+        common_parts: Option<usize>,
+        faults: &mut Faults,
+    ) -> Vec<usize> {
+        let (fields, mut skipped) = (self.fields, Vec::new());
+        let usual = self.first_line_fields.unwrap_or(fields.declared);
+        let is_clean = |parts| usual == fields.declared && fields.seen(parts) == usual;
+        if common_parts.is_some_and(is_clean) {
+            return skipped;
+        }
+        for row in 0..fields.index.rows {
+            let entries = fields.index.row(row);
+            if is_clean(entries.len() - 1) {
+                continue;
+            }
+            let count = fields.seen(entries.len() - 1);
+            if count != usual {
+                let mut bounds = [entries[0], entries[entries.len() - 1]];
+                if fields.index.has_crlf {
+                    bounds = past_crlf(text.data, bounds);
+                }
+                let line = &text.data[bounds[0].wrapping_add(1) as usize..bounds[1] as usize];
+                if line.is_empty() && self.origin == Origin::Lines {
+                    faults.note(FaultKind::EmptyLine, row, line, || "the line is empty".into());
+                    if faults.policy().action(FaultKind::EmptyLine) == Action::Skip {
+                        skipped.push(row);
+                    }
+                    continue;
+                }
+                if self.first_line_fields.is_some() {
+                    let fields = if count == 1 { "field" } else { "fields" };
+                    let message =
+                        || format!("the row has {count} {fields}, but the first has {usual}");
+                    faults.note(FaultKind::FieldCount, row, line, message);
+                    // Extra text is a loss of its own, which allowing this kind does not allow.
+                    if count <= self.fields.declared
+                        || !faults.policy().allows(FaultKind::FieldCount)
+                    {
+                        continue;
+                    }
+                }
+            }
+            fields.note_misfit(text, row, faults);
+        }
+        skipped
+    }
+}
+
+fn pairs_of<'a>(spans: &[Range<u32>], pairs: &'a mut Vec<[u32; 2]>) -> Spans<'a> {
+    pairs.clear();
+    pairs.extend(spans.iter().cloned().map(bounds_of));
+    Spans::of_pairs(pairs)
+}
+
+fn region_of(spans: &[Range<u32>]) -> Range<usize> {
+    let ends = spans.first().zip(spans.last());
+    ends.map_or(0..0, |(first, last)| first.start as usize..last.end as usize)
+}
+
+/// Converts each record, as Hive does before it looks for separators. `None` if nothing changes.
+fn to_utf8(
+    charset: Charset,
+    data: &[u8],
+    spans: &[Range<u32>],
+    faults: &mut Faults,
+) -> Option<Records> {
+    let region = &data[region_of(spans)];
+    if charset.is_ascii_compatible() && region.is_ascii() {
+        return None;
+    }
+    let mut utf8 = Vec::with_capacity(region.len() + region.len() / 4);
+    let spans = spans.iter().enumerate().map(|(row, span)| {
+        let (start, raw) = (utf8.len() as u32, &data[span.start as usize..span.end as usize]);
+        if !charset.decode(raw, &mut utf8) {
+            let message = || format!("the text is not valid {}", charset.name());
+            faults.note(FaultKind::Encoding, row, raw, message);
+        }
+        start..utf8.len() as u32
+    });
+    Some(Records { spans: spans.collect(), data: utf8.into() })
+}
+
+impl Deserializer for RowDecoder {
+    fn begin_file(&mut self, first_record: &[u8]) {
+        let mut utf8 = Vec::new();
+        let record = match self.charset.filter(|_| !self.are_lines_decoded) {
+            Some(charset) => {
+                charset.decode(first_record, &mut utf8);
+                &utf8
+            }
+            None => first_record,
+        };
+        self.index_records(record, std::slice::from_ref(&(0..record.len() as u32)));
+        self.first_line_fields = self.fields.common_parts().map(|parts| self.fields.seen(parts));
+    }
+
+    fn records(
+        &mut self,
+        records: &Records,
+        rows: Range<usize>,
+        faults: &mut Faults,
+    ) -> Result<()> {
+        let (data, spans) = (&records.data, &records.spans[rows]);
+        self.decode_records(data, spans, self.charset, Origin::Records, faults);
+        Ok(())
+    }
+
+    fn lines(
+        &mut self,
+        lines: &Lines,
+        within: Range<usize>,
+        max_rows: usize,
+        faults: &mut Faults,
+    ) -> Result<Taken> {
+        let max_rows = max_rows.min((BLOCK_CELLS / self.fields.declared.max(1)).max(1));
+        let charset = self.charset.filter(|_| !self.are_lines_decoded);
+        let line_end = match &lines.line_end {
+            LineEnd::Standard if charset.is_none() => None,
+            LineEnd::Custom(end) if charset.is_none() && end.len() == 1 => Some(end[0]),
+            _ => {
+                let (Records { data, spans }, next) = lines.cut(within, max_rows);
+                self.decode_records(&data, &spans, charset, Origin::Lines, faults);
+                return Ok(Taken { rows: spans.len(), next });
+            }
+        };
+        let (level, separator, start) =
+            (self.workspace.level(), self.fields.separator, within.start);
+        let next = self.fields.index.index_lines(
+            level,
+            &lines.data,
+            within,
+            max_rows,
+            separator,
+            line_end,
+        );
+        self.decode_indexed(&lines.data, start..next, Origin::Lines, faults);
+        Ok(Taken { rows: self.fields.index.rows, next })
+    }
+
+    fn cells(&mut self, cells: &Cells, rows: Range<usize>, faults: &mut Faults) -> Result<()> {
+        for Wanted { position, name, node } in &mut self.fields.wanted {
+            faults.in_field(name, |faults| match cells.columns.get(*position) {
+                Some(Some(Records { data, spans })) => {
+                    let spans = &spans[rows.clone()];
+                    let mut text = self.workspace.text(data, region_of(spans));
+                    node.decode(&mut text, pairs_of(spans, &mut self.pairs), faults);
+                }
+                _ => {
+                    faults.count(FaultKind::MissingFields, rows.len() as u64);
+                    let (data, cells) = (Bytes::new(), Spans::absent(rows.len()));
+                    node.decode(&mut self.workspace.text(&data, 0..0), cells, faults);
+                }
+            });
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<Vec<ArrayRef>> {
+        let columns = self.fields.wanted.iter_mut().zip(&self.arrow_types);
+        columns.map(|(column, arrow)| column.node.finish(arrow)).collect()
+    }
+}

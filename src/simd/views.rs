@@ -1,0 +1,287 @@
+//! Builds Arrow's string views over the input, checking UTF-8 once for a whole block.
+#![allow(unsafe_code)]
+
+use std::ops::Range;
+
+use arrow_array::builder::make_view;
+use arrow_array::{BinaryViewArray, StringViewArray};
+use arrow_buffer::{Buffer, NullBuffer};
+use bytes::Bytes;
+use fearless_simd::{Bytes as _, Level, dispatch, prelude::*};
+
+use super::lanes::{Group, Outcome, repeated, spread};
+use super::masks::{equal, load};
+use super::spans::{GROUP, Spans, low_bits};
+
+const INLINE_BYTES: usize = 12;
+
+/// The bytes of a region that keep a string from being viewed as it lies: escapes and invalid
+/// UTF-8.
+#[derive(Debug)]
+pub(crate) struct Hazards {
+    region: Range<usize>,
+    is_ascii: bool,
+    /// For each 64 bytes, the hazards among them and the count before them. Empty if none.
+    marks: Vec<(u64, u32)>,
+}
+
+impl Hazards {
+    pub fn find(level: Level, data: &[u8], region: Range<usize>, escape: Option<u8>) -> Self {
+        let text = &data[region.clone()];
+        let mut marks = Vec::new();
+        if let Some(escape) = escape.filter(|&escape| memchr::memchr(escape, text).is_some()) {
+            marks.resize(text.len() / 64 + 1, (0, 0));
+            dispatch!(level, simd => for (index, mark) in marks.iter_mut().enumerate() {
+                mark.0 = equal(load(simd, text, index * 64), escape);
+            });
+        }
+        let is_ascii = dispatch!(level, _ => is_ascii(text));
+        let mut checked = if is_ascii { text.len() } else { 0 };
+        while let Err(error) = simdutf8::compat::from_utf8(&text[checked..]) {
+            let invalid = checked + error.valid_up_to();
+            marks.resize(text.len() / 64 + 1, (0, 0));
+            marks[invalid / 64].0 |= 1 << (invalid % 64);
+            checked = invalid + 1;
+        }
+        let mut before = 0;
+        dispatch!(level, _ => for mark in &mut marks {
+            mark.1 = before;
+            before += mark.0.count_ones();
+        });
+        Self { region, is_ascii, marks }
+    }
+
+    /// Which cells hold a hazard or cut a character. The others are valid UTF-8: all their bytes
+    /// belong to valid characters, and neither edge lies inside one.
+    #[inline(always)]
+    fn touching(&self, data: &[u8], cells: Spans<'_>) -> u64 {
+        let mut found = 0;
+        if !self.is_ascii {
+            let continues = |at: u32| data.get(at as usize).is_some_and(|&byte| (byte as i8) < -64);
+            for index in 0..cells.len() {
+                let [before, end] = cells.pair(index);
+                found |= u64::from(continues(before.wrapping_add(1)) | continues(end)) << index;
+            }
+        }
+        if !self.marks.is_empty() {
+            let count_before = |at: u32| {
+                let at = (at as usize).saturating_sub(self.region.start);
+                let (bits, before) = self.marks[(at / 64).min(self.marks.len() - 1)];
+                before + (bits & low_bits(at % 64)).count_ones()
+            };
+            for index in 0..cells.len() {
+                let [before, end] = cells.pair(index);
+                let holds = count_before(before.wrapping_add(1)) != count_before(end);
+                found |= u64::from(holds) << index;
+            }
+        }
+        found
+    }
+}
+
+#[inline(always)]
+fn is_ascii(text: &[u8]) -> bool {
+    text.chunks(4096).all(|chunk| chunk.iter().fold(0, |seen, byte| seen | byte) < 0x80)
+}
+
+/// One buffer of the array: part of an input chunk, or values that had to be rewritten.
+#[derive(Debug)]
+enum Backing {
+    Input(Bytes, Range<usize>),
+    Rewritten,
+}
+
+/// The views of one batch of a string or binary column. With `TEXT`, every view is valid UTF-8.
+#[derive(Debug, Default)]
+pub(crate) struct Views<const TEXT: bool> {
+    views: Vec<u128>,
+    backings: Vec<Backing>,
+    /// The indices in `backings` of the latest input and of `rewritten`.
+    input: Option<usize>,
+    rewritten_index: Option<usize>,
+    rewritten: Vec<u8>,
+}
+
+impl<const TEXT: bool> Views<TEXT> {
+    /// Appends a number for each value from `first` on: equal for equal values.
+    pub fn fingerprints(&self, first: usize, out: &mut Vec<u64>) {
+        out.extend(self.views.iter().enumerate().skip(first).map(|(index, &view)| {
+            // Long keys tend to share their start, so their end stands in for their place.
+            let rest = match view as u32 as usize {
+                0..=INLINE_BYTES => (view >> 64) as u64,
+                _ => self.value(index).last_chunk().map_or(0, |end| u64::from_le_bytes(*end)),
+            };
+            (view as u64).rotate_left(29) ^ rest
+        }));
+    }
+
+    pub fn reserve(&mut self, additional: usize) {
+        self.views.reserve(additional);
+    }
+
+    /// The bytes of one value.
+    pub fn value(&self, index: usize) -> &[u8] {
+        let view = &self.views[index];
+        let [len, _, backing, offset] = [0, 32, 64, 96].map(|bit| (view >> bit) as u32 as usize);
+        if len <= INLINE_BYTES {
+            return &arrow_buffer::ToByteSlice::to_byte_slice(view)[4..4 + len];
+        }
+        match &self.backings[backing] {
+            Backing::Input(data, part) => &data[part.start + offset..][..len],
+            Backing::Rewritten => &self.rewritten[offset..][..len],
+        }
+    }
+
+    /// The index and the start that the backing for `region` of `data` has, or would have.
+    fn input_for(&self, data: &Bytes, region: &Range<usize>) -> (usize, usize) {
+        match self.input.map(|index| (index, &self.backings[index])) {
+            Some((index, Backing::Input(held, part)))
+                if std::ptr::eq::<[u8]>(&**held, &**data) && part.start <= region.start =>
+            {
+                (index, part.start)
+            }
+            _ => (self.backings.len(), region.start),
+        }
+    }
+
+    /// Keeps `region` of `data` alive. A column of short strings never does.
+    fn hold(&mut self, data: &Bytes, region: &Range<usize>) -> (usize, usize) {
+        let (index, start) = self.input_for(data, region);
+        match self.backings.get_mut(index) {
+            Some(Backing::Input(_, part)) => part.end = part.end.max(region.end),
+            _ => self.backings.push(Backing::Input(data.clone(), region.clone())),
+        }
+        self.input = Some(index);
+        (index, start)
+    }
+
+    /// Appends a view for each cell of `group`, whose text is `data`. A cell that is NULL, has a
+    /// hazard or is longer than `max_len` gets an empty view, and is not reported as parsed.
+    pub fn append(
+        &mut self,
+        data: &Bytes,
+        hazards: &Hazards,
+        group: &mut Group<'_>,
+        max_len: usize,
+    ) -> Outcome {
+        assert!(std::ptr::eq(&**data, group.data) && hazards.region.end <= data.len());
+        let (index, start) = self.input_for(data, &hazards.region);
+        let mut halves = [0; 2 * GROUP];
+        let (outcome, has_long) = dispatch!(group.level, simd => {
+            let clean = !hazards.touching(data, group.cells);
+            build(simd, group, clean, &hazards.region, (index, start), max_len, &mut halves)
+        });
+        if has_long {
+            self.hold(data, &hazards.region);
+        }
+        let views = halves.as_chunks::<2>().0[..group.cells.len()].iter();
+        self.views.extend(views.map(|&[low, high]| u128::from(low) | u128::from(high) << 64));
+        outcome
+    }
+
+    /// Replaces a value, without a copy if it lies in `region` of `data`.
+    fn set_unchecked(&mut self, index: usize, value: &[u8], data: &Bytes, region: &Range<usize>) {
+        let start = value.as_ptr().addr().wrapping_sub(data.as_ptr().addr());
+        let (backing, offset) = if value.len() <= INLINE_BYTES {
+            (0, 0)
+        } else if region.contains(&start) && start + value.len() <= region.end.min(data.len()) {
+            let (backing, part_start) = self.hold(data, region);
+            (backing, start - part_start)
+        } else {
+            let backing = *self.rewritten_index.get_or_insert_with(|| {
+                self.backings.push(Backing::Rewritten);
+                self.backings.len() - 1
+            });
+            self.rewritten.extend_from_slice(value);
+            (backing, self.rewritten.len() - value.len())
+        };
+        let offset = u32::try_from(offset).expect("a batch covers under 4 GiB");
+        self.views[index] = make_view(value, backing as u32, offset);
+    }
+
+    fn take_parts(&mut self) -> (Vec<u128>, Vec<Buffer>) {
+        let Self { views, backings, mut rewritten, .. } = std::mem::take(self);
+        let buffers = backings.into_iter().map(|backing| match backing {
+            Backing::Input(data, part) => {
+                Buffer::from(data).slice_with_length(part.start, part.len())
+            }
+            Backing::Rewritten => Buffer::from_vec(std::mem::take(&mut rewritten)),
+        });
+        (views, buffers.collect())
+    }
+}
+
+impl Views<true> {
+    pub fn set(&mut self, index: usize, value: &str, data: &Bytes, region: &Range<usize>) {
+        self.set_unchecked(index, value.as_bytes(), data, region);
+    }
+
+    pub fn finish(&mut self, nulls: Option<NullBuffer>) -> StringViewArray {
+        let (views, buffers) = self.take_parts();
+        assert!(nulls.as_ref().is_none_or(|nulls| nulls.len() == views.len()));
+        if cfg!(debug_assertions) {
+            return StringViewArray::new(views.into(), buffers, nulls);
+        }
+        // SAFETY: each view is empty, or was made by `set` from a `str`, or by `append` from a cell
+        // that lies inside its region and that `Hazards::touching` found to be whole, valid
+        // characters. Long ones point into a backing that covers that region, and inline ones are
+        // padded with zeros. Debug builds have Arrow confirm this, above.
+        unsafe { StringViewArray::new_unchecked(views.into(), buffers, nulls) }
+    }
+}
+
+impl Views<false> {
+    pub fn push(&mut self, value: &[u8], data: &Bytes, region: &Range<usize>) {
+        self.views.push(0);
+        self.set_unchecked(self.views.len() - 1, value, data, region);
+    }
+
+    pub fn finish(&mut self, nulls: Option<NullBuffer>) -> BinaryViewArray {
+        let (views, buffers) = self.take_parts();
+        BinaryViewArray::new(views.into(), buffers, nulls)
+    }
+}
+
+/// Makes both halves of each view: the length and first four bytes, then either the next eight
+/// bytes or the place in the backing. Also tells whether any view is of the second sort.
+#[inline(always)]
+fn build<S: Simd>(
+    simd: S,
+    group: &mut Group<'_>,
+    clean: u64,
+    region: &Range<usize>,
+    (backing, backing_start): (usize, usize),
+    max_len: usize,
+    halves: &mut [u64; 2 * GROUP],
+) -> (Outcome, bool) {
+    group.gather::<16, false>();
+    let (lanes, null_marker, width) = (&*group.lanes, *group.null_marker, S::u64s::LEN);
+    let positions = repeated(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
+    let (mut outcome, mut any_long) = (Outcome::default(), S::mask64s::splat(simd, false));
+    let clean = clean & group.cells.mask();
+    for at in group.steps(width) {
+        let (len, start) = (lanes.lengths(simd, at), lanes.starts(simd, at));
+        let (first, second) = (lanes.word(simd, 0, at), lanes.word(simd, 1, at));
+        let null = len.simd_lt(0) | null_marker.starts::<S>(len, first);
+        let signed_start: S::i64s = start.bitcast();
+        let outside = signed_start.simd_lt(region.start as i64)
+            | (signed_start + len).simd_gt(region.end as i64);
+        let kept = S::mask64s::from_bitmask(simd, clean >> at)
+            & !(null | outside | len.simd_gt(max_len as i64));
+        let long = len.simd_gt(INLINE_BYTES as i64);
+        let len_bytes = spread(simd, (len | long.to_vector()) & 0x7f);
+        let first = first & len_bytes.simd_gt(positions).to_vector().bitcast::<S::u64s>();
+        let second = second & len_bytes.simd_gt(positions + 8).to_vector().bitcast::<S::u64s>();
+        let place = (start - backing_start as u64) << 32 | backing as u64;
+        let keep: S::u64s = kept.to_vector().bitcast();
+        let low = (len.bitcast::<S::u64s>() | first << 32) & keep;
+        let high = long.select(place, first >> 32 | second << 32) & keep;
+        let (left, right) = low.interleave(high);
+        left.store_slice(&mut halves[2 * at..2 * at + width]);
+        right.store_slice(&mut halves[2 * at + width..2 * at + 2 * width]);
+        any_long |= long & kept;
+        outcome.parsed |= kept.to_bitmask() << at;
+        outcome.null |= null.to_bitmask() << at;
+    }
+    (outcome, any_long.any_true())
+}

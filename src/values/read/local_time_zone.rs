@@ -1,0 +1,104 @@
+//! TIMESTAMP WITH LOCAL TIME ZONE.
+
+use std::sync::Arc;
+
+use arrow_array::ArrayRef;
+use arrow_buffer::NullBuffer;
+use arrow_schema::DataType;
+
+use super::cursor::Cursor;
+use super::datetime::{Civil, SHORTEST, in_unit, respell_date_time, time_of_day, timestamp_array};
+use super::primitive::{Parsed, Primitive};
+use super::text::Syntax;
+use super::time_pattern::TimestampFormats;
+use crate::options::{ReadOptions, TimeZone, TimestampUnit};
+use crate::report::FaultKind;
+use crate::values::calendar::{SECONDS_PER_DAY, days_in_month};
+
+pub(super) struct LocalTimestamp {
+    unit: TimestampUnit,
+    zone: TimeZone,
+    formats: Option<Arc<TimestampFormats>>,
+}
+
+impl LocalTimestamp {
+    pub fn new(syntax: &Syntax, options: &ReadOptions) -> Self {
+        let formats = syntax.timestamp_formats.clone();
+        Self { unit: options.timestamp_unit, zone: options.time_zone.clone(), formats }
+    }
+
+    /// A date, then an optional time, an optional space and an optional zone.
+    fn standard(&self, text: &[u8]) -> Option<Parsed<i64>> {
+        let mut cursor = Cursor(text);
+        let mut date = Civil::iso(&mut cursor).filter(|date| date.day <= 31)?;
+        let written_day = date.day;
+        date.day = date.day.min(days_in_month(date.year, date.month));
+        let mut time = (0, 0);
+        if let [b' ', b'0'..=b'9', ..] = cursor.0 {
+            cursor.take(b" ");
+            time =
+                time_of_day(&mut cursor, 2, false).filter(|&time| time <= (SECONDS_PER_DAY, 0))?;
+        }
+        cursor.take(b" ");
+        let wall_clock = date.days()? * SECONDS_PER_DAY + time.0;
+        let offset = self.offset(cursor.0, wall_clock)?;
+        let clamped = (written_day != date.day).then_some(FaultKind::Overflow);
+        Some(in_unit(self.unit, wall_clock - offset, time.1).with(clamped))
+    }
+
+    /// The offset in seconds that a Java zone id has at a wall-clock time.
+    fn offset(&self, id: &[u8], wall_clock: i64) -> Option<i64> {
+        let prefixes = [&b"UTC"[..], b"GMT", b"UT"];
+        let after_prefix = prefixes.iter().find_map(|prefix| id.strip_prefix(*prefix));
+        match (id, after_prefix.unwrap_or(id)) {
+            ([], _) => Some(self.zone.offset_at_wall_clock(wall_clock).into()),
+            (b"Z", _) | (_, []) => Some(0),
+            (_, offset @ [b'+' | b'-', ..]) => fixed_offset(offset),
+            // The tz database has these, and Java leaves them out.
+            (b"EST" | b"MST" | b"HST" | b"ROC" | b"Factory", _) => None,
+            _ if id == self.zone.name().as_bytes() => self.offset(b"", wall_clock),
+            _ => Some(
+                TimeZone::named(str::from_utf8(id).ok()?)?.offset_at_wall_clock(wall_clock).into(),
+            ),
+        }
+    }
+}
+
+/// `[+-]d?d:dd(:dd)?`, up to 18 hours.
+fn fixed_offset(text: &[u8]) -> Option<i64> {
+    let mut cursor = Cursor(text);
+    let sign = if cursor.sign() { -1 } else { 1 };
+    let hours = cursor.number(1, 2)?;
+    cursor.expect(b":")?;
+    let minutes = cursor.number(2, 2).filter(|&minutes| minutes < 60)?;
+    let seconds = if cursor.take(b":") { cursor.number(2, 2).filter(|&s| s < 60)? } else { 0 };
+    let size = ((hours * 60 + minutes) * 60 + seconds) as i64;
+    cursor.end().filter(|()| size <= 18 * 3600).map(|()| sign * size)
+}
+
+impl Primitive for LocalTimestamp {
+    type Value = i64;
+
+    fn parse(&self, text: &[u8]) -> Parsed<i64> {
+        if text.len() < SHORTEST {
+            return Parsed::UNPARSABLE;
+        }
+        match self.formats.as_ref().and_then(|formats| formats.parse_instant(text, &self.zone)) {
+            Some((seconds, nanos)) => in_unit(self.unit, seconds, nanos),
+            None => self.standard(text).unwrap_or(Parsed::UNPARSABLE),
+        }
+    }
+
+    fn respell(&self, text: &[u8], spelled: &mut Vec<u8>) {
+        let zone = respell_date_time(text, spelled);
+        spelled.extend_from_slice(zone);
+    }
+
+    fn key(value: i64) -> Option<u128> {
+        Some(value.cast_unsigned().into())
+    }
+
+    fn array(values: Vec<i64>, nulls: Option<NullBuffer>, arrow: &DataType) -> ArrayRef {
+        timestamp_array(values, nulls, arrow)
+    }
+}

@@ -1,0 +1,192 @@
+//! STRING, VARCHAR and CHAR.
+
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, StringArray};
+
+use super::column::{Key, LeafDecoder, Role};
+use super::primitive::expected_len;
+use super::text::Text;
+use super::validity::Validity;
+use crate::error::{Error, ErrorKind, Result};
+use crate::options::{ReadOptions, StringLayout};
+use crate::report::{FaultKind, Faults};
+use crate::schema::HiveType;
+use crate::simd::{Spans, Views, set_bits};
+
+pub(super) struct StringColumn {
+    data_type: HiveType,
+    /// In code points.
+    max_len: usize,
+    role: Role,
+    layout: StringLayout,
+    views: Views<true>,
+    validity: Validity,
+    last_len: usize,
+    unescaped: Vec<u8>,
+    repaired: String,
+    /// The bytes of STRING keys that are not valid UTF-8, by index. Hive compares those.
+    invalid_keys: Vec<(usize, Vec<u8>)>,
+}
+
+impl StringColumn {
+    pub fn new(data_type: &HiveType, role: Role, options: &ReadOptions) -> Self {
+        let max_len = match *data_type {
+            HiveType::Varchar(length) | HiveType::Char(length) => length,
+            _ => u32::MAX,
+        };
+        Self {
+            data_type: data_type.clone(),
+            max_len: max_len as usize,
+            role,
+            layout: options.string_layout,
+            views: Views::default(),
+            validity: Validity::default(),
+            last_len: 0,
+            unescaped: Vec::new(),
+            repaired: String::new(),
+            invalid_keys: Vec::new(),
+        }
+    }
+
+    /// Reads a cell that cannot be viewed as it lies into the value at `slot`.
+    fn rewrite(
+        &mut self,
+        text: &Text<'_>,
+        cell: &[u8],
+        slot: usize,
+        index: usize,
+        faults: &mut Faults,
+    ) {
+        if text.is_default_marker(cell) {
+            let message = || "\\N is not this table's null marker, and Hive reads it as N".into();
+            faults.note(FaultKind::NullMarker, index, cell, message);
+        }
+        let bytes =
+            text.syntax.escape.map_or(cell, |escape| unescape(cell, escape, &mut self.unescaped));
+        let mut value = match simdutf8::basic::from_utf8(bytes) {
+            Ok(value) => value,
+            Err(_) => {
+                faults.note(FaultKind::Encoding, index, cell, || {
+                    "the text is not valid UTF-8".into()
+                });
+                if self.role == Role::MapKey && self.data_type == HiveType::String {
+                    self.invalid_keys.push((slot, bytes.to_vec()));
+                }
+                decode_as_java(bytes, &mut self.repaired)
+            }
+        };
+        let is_padded = matches!(self.data_type, HiveType::Char(_));
+        if value.len() > self.max_len
+            && let Some((cut, _)) = value.char_indices().nth(self.max_len)
+        {
+            if value.bytes().skip(cut).any(|byte| byte != b' ') {
+                let (length, name) = (value.chars().count(), self.data_type.to_string());
+                let message = || format!("{length} characters do not fit {}", name.to_uppercase());
+                faults.note(FaultKind::TooLong, index, cell, message);
+            } else if !is_padded {
+                faults.count(FaultKind::TrailingSpaces, 1);
+            }
+            value = &value[..cut];
+        }
+        let value = if is_padded { value.trim_end_matches(' ') } else { value };
+        self.views.set(slot, value, text.data, &text.region);
+    }
+}
+
+/// Drops each escape and keeps the byte after it, except that `n` and `r` become line breaks. An
+/// escape at the very end stays.
+fn unescape<'a>(cell: &'a [u8], escape: u8, unescaped: &'a mut Vec<u8>) -> &'a [u8] {
+    unescaped.clear();
+    let mut rest = cell;
+    while let Some(at) = memchr::memchr(escape, rest).filter(|at| at + 1 < rest.len()) {
+        unescaped.extend_from_slice(&rest[..at]);
+        unescaped.push(match rest[at + 1] {
+            b'n' => b'\n',
+            b'r' => b'\r',
+            byte => byte,
+        });
+        rest = &rest[at + 2..];
+    }
+    if unescaped.is_empty() {
+        return cell;
+    }
+    unescaped.extend_from_slice(rest);
+    unescaped
+}
+
+/// Replaces invalid UTF-8 as Rust does, except that Java gives an encoded surrogate one U+FFFD.
+fn decode_as_java<'a>(mut bytes: &[u8], decoded: &'a mut String) -> &'a str {
+    decoded.clear();
+    while let Some(chunk) = bytes.utf8_chunks().next() {
+        decoded.push_str(chunk.valid());
+        bytes = &bytes[chunk.valid().len()..];
+        let invalid = match bytes {
+            [] => break,
+            [0xed, 0xa0..=0xbf, 0x80..=0xbf, ..] => 3,
+            [0xed, 0xa0..=0xbf, ..] => 2,
+            _ => chunk.invalid().len(),
+        };
+        decoded.push(char::REPLACEMENT_CHARACTER);
+        bytes = &bytes[invalid..];
+    }
+    decoded
+}
+
+/// Fails if values of this total length do not fit an array with 32-bit offsets.
+pub(super) fn check_offsets_fit(lengths: impl Iterator<Item = u32>) -> Result<()> {
+    if lengths.map(u64::from).sum::<u64>() > i32::MAX as u64 {
+        let error = Error::new(ErrorKind::Limit, "a column of one batch holds over 2 GiB");
+        return Err(error.with_fix("read string views, or lower the batch's size in bytes"));
+    }
+    Ok(())
+}
+
+impl LeafDecoder for StringColumn {
+    fn decode(&mut self, text: &mut Text<'_>, cells: Spans<'_>, faults: &mut Faults) {
+        let (base, data) = (self.validity.len(), text.data);
+        self.views.reserve(cells.len().max(expected_len(std::mem::take(&mut self.last_len))));
+        for (first, cells) in cells.groups() {
+            let (mut group, hazards) = text.string_group(cells);
+            let outcome = self.views.append(data, hazards, &mut group, self.max_len);
+            let mut valid = outcome.parsed;
+            if let HiveType::Char(_) = self.data_type {
+                let is_padded = |&index: &usize| {
+                    cells.get(index).is_some_and(|cell| data[cell].ends_with(b" "))
+                };
+                set_bits(valid).filter(is_padded).for_each(|index| valid &= !(1 << index));
+            }
+            for index in set_bits(cells.mask() & !valid & !text.certain(outcome.null)) {
+                if let Some(cell) = text.cell(cells, index) {
+                    self.rewrite(text, cell, base + first + index, first + index, faults);
+                    valid |= 1 << index;
+                }
+            }
+            self.validity.append(valid, cells.len());
+        }
+    }
+
+    fn finish(&mut self) -> Result<ArrayRef> {
+        self.last_len = self.validity.len();
+        self.invalid_keys.clear();
+        let views = self.views.finish(self.validity.finish());
+        if self.layout == StringLayout::View {
+            return Ok(Arc::new(views));
+        }
+        check_offsets_fit(views.lengths())?;
+        Ok(Arc::new(StringArray::from_iter(&views)))
+    }
+
+    fn validity(&self) -> &Validity {
+        &self.validity
+    }
+
+    fn fingerprints(&self, first: usize, out: &mut Vec<u64>) {
+        self.views.fingerprints(first, out);
+    }
+
+    fn key(&self, index: usize) -> Option<Key<'_>> {
+        let invalid = self.invalid_keys.binary_search_by_key(&index, |(slot, _)| *slot);
+        Some(Key::Bytes(invalid.map_or(self.views.value(index), |at| &self.invalid_keys[at].1)))
+    }
+}
