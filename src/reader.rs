@@ -279,6 +279,7 @@ impl Decoder {
                 Ok(None) => return Ok(None),
                 Err(error) => self.batcher.end(Err(error)),
             }
+            self.batcher.note_skipped(self.framer.first_skipped_line());
         }
     }
 

@@ -28,6 +28,8 @@ impl Line {
 #[derive(Default)]
 pub(crate) struct FirstLines {
     pub(super) lines: Vec<Line>,
+    /// The start of the file's very first line, if the table skips it.
+    pub(super) skipped: Option<Vec<u8>>,
     passed: u64,
     bytes: usize,
 }
@@ -47,6 +49,10 @@ impl FirstLines {
 
     pub fn is_complete(&self) -> bool {
         self.lines.len() == Self::MOST_LINES || self.bytes >= Self::MOST_BYTES
+    }
+
+    pub fn note_skipped(&mut self, first_line: Option<&[u8]>) {
+        self.skipped = self.skipped.take().or_else(|| first_line.map(Into::into));
     }
 
     /// Takes what it still lacks from the file's next block.

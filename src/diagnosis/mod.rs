@@ -79,10 +79,11 @@ impl Diagnosis {
     }
 
     pub fn of_text(table: &Arc<TableDef>, first_lines: FirstLines) -> Self {
-        let mut lines = first_lines.lines;
         let layout = Layout::of(table);
         let charset = Charset::of(table).ok().flatten();
-        let findings = if let Some(signature) = signature_of(&lines, layout.as_ref(), charset) {
+        let signature = signature_of(&first_lines, layout.as_ref(), charset);
+        let mut lines = first_lines.lines;
+        let findings = if let Some(signature) = signature {
             vec![Finding { kind: FaultKind::Encoding, lines: 0..0, advice: signature.advice() }]
         } else {
             if let Some(charset) = charset.filter(|charset| !charset.is_wide()) {
@@ -207,35 +208,31 @@ fn advise(error: Error, kind: FaultKind, advice: Option<Advice>) -> Error {
 }
 
 fn signature_of(
-    lines: &[Line],
+    first_lines: &FirstLines,
     layout: Option<&Layout>,
     charset: Option<Charset>,
 ) -> Option<Signature> {
-    let first = lines.first()?;
-    // Only these formats have a line end early enough in their magic to need more than one line.
-    let joined = [b"ORC", b"Obj", b"SEQ", b"RCF"]
-        .iter()
-        .any(|magic| first.raw.starts_with(*magic))
-        .then(|| {
-            lines
-                .iter()
-                .map(|line| &line.raw[..line.raw.len().min(4096)])
-                .collect::<Vec<_>>()
-                .join(&b'\n')
-        });
-    match Signature::of(joined.as_deref().unwrap_or(&first.raw))? {
-        Signature::WideText(_) if charset.is_some_and(|charset| charset.is_wide()) => None,
-        Signature::WideText(_)
-            if layout.is_some_and(|layout| {
-                matches!(layout.splitter.separator[..], [0 | 0xfe | 0xff])
-            }) =>
-        {
-            None
-        }
-        // Past a skipped line the byte order no longer shows, but a mark usually gives it.
-        Signature::WideText(_) if first.number > 1 => Some(Signature::WideText("UTF-16")),
-        signature => Some(signature),
-    }
+    let lines = || {
+        first_lines
+            .skipped
+            .as_deref()
+            .into_iter()
+            .chain(first_lines.lines.iter().map(|line| &*line.raw))
+    };
+    let first = lines().next()?;
+    // These formats may have a line end before the bytes that tell them from text.
+    let signature =
+        if [b"ORC", b"Obj", b"SEQ", b"RCF"].iter().any(|magic| first.starts_with(*magic)) {
+            let starts: Vec<_> = lines().map(|line| &line[..line.len().min(4096)]).collect();
+            Signature::of(&starts.join(&b'\n'))
+        } else {
+            Signature::of(first)
+        }?;
+    // Such a separator puts the bytes of UTF-16 into other text.
+    let mimics = |layout: &Layout| matches!(layout.splitter.separator[..], [0 | 0xfe | 0xff]);
+    let is_expected =
+        charset.is_some_and(|charset| charset.is_wide()) || layout.is_some_and(mimics);
+    (!is_expected || !matches!(signature, Signature::WideText(_))).then_some(signature)
 }
 
 fn examine(table: &TableDef, layout: Option<&Layout>, lines: &[Line]) -> Vec<Finding> {

@@ -71,7 +71,8 @@ pub struct PlacedBlock {
     pub offset: u64,
     /// Whether byte `n` of the block's data is at `offset + n`.
     pub is_verbatim: bool,
-    /// How many lines the container left out just before this block, for line numbers.
+    /// How many lines the container left out just before this block, for line numbers. The
+    /// rest of a line that belongs to the split before does not count.
     pub skipped_lines: u64,
 }
 
@@ -79,6 +80,12 @@ pub struct PlacedBlock {
 pub trait BlockReader: Send {
     /// The next block, or `None` at the end. A file that is cut short or damaged is an error.
     fn next_block(&mut self) -> Result<Option<PlacedBlock>>;
+
+    /// The start of a text file's first line, once it has been left out as a header. It shows
+    /// whether the file is text at all.
+    fn first_skipped_line(&self) -> Option<&[u8]> {
+        None
+    }
 
     /// The time zone that the file says it was written in.
     fn writer_time_zone(&self) -> Option<TimeZone> {

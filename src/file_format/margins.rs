@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::{BlockReader, PlacedBlock};
-use crate::error::{Error, Result};
+use crate::error::{Error, KEPT_TEXT_BYTES, Result};
 use crate::row_format::{Block, Cells, Records};
 use crate::schema::TableDef;
 
@@ -47,6 +47,8 @@ pub(super) struct Trimmer {
     /// The header is counted down as it goes by.
     margins: Margins,
     skipped: u64,
+    /// The start of the first line of text that was left out.
+    pub(super) first_skipped: Option<Vec<u8>>,
     /// The latest rows, which may turn out to be the footer, with each block's count.
     held: VecDeque<(PlacedBlock, usize)>,
     held_rows: usize,
@@ -64,6 +66,11 @@ impl Trimmer {
 
     pub(super) fn push(&mut self, mut block: PlacedBlock) {
         if self.margins.header > 0 {
+            if let (None, Block::Lines(lines)) = (&self.first_skipped, &block.block) {
+                let first = lines.iter(0).next().map(|(line, _)| &lines.data[line]);
+                self.first_skipped =
+                    first.map(|line| line[..line.len().min(KEPT_TEXT_BYTES)].into());
+            }
             let (at, rows) = after_first_rows(&block.block, self.margins.header);
             self.margins.header -= rows;
             self.skipped += rows as u64;

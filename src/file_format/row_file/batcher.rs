@@ -104,6 +104,13 @@ impl Batcher {
         self.blocks.push_back(placed);
     }
 
+    /// Shows the file's first line, if that has been left out as a header.
+    pub fn note_skipped(&mut self, first_line: Option<&[u8]>) {
+        if let Some(first_lines) = &mut self.first_lines {
+            first_lines.note_skipped(first_line);
+        }
+    }
+
     /// Says that no more blocks will come, and why.
     pub fn end(&mut self, outcome: Result<()>) {
         self.outcome.get_or_insert(outcome);

@@ -70,6 +70,7 @@ impl Container {
             {
                 first_lines.add(&placed.block, placed.skipped_lines);
             }
+            first_lines.note_skipped(blocks.first_skipped_line());
             Ok(first_lines)
         };
         let first_lines = read_until(HEAD_BYTES)?;
@@ -121,6 +122,7 @@ impl BatchReader for RowReader {
                 Ok(None) => self.batcher.end(Ok(())),
                 Err(error) => self.batcher.end(Err(error)),
             }
+            self.batcher.note_skipped(self.blocks.first_skipped_line());
         }
     }
 

@@ -78,6 +78,10 @@ impl LineFramer {
         }
     }
 
+    pub(crate) fn first_skipped_line(&self) -> Option<&[u8]> {
+        self.trimmer.first_skipped.as_deref()
+    }
+
     pub(super) fn is_in_header(&self) -> bool {
         self.trimmer.is_in_header()
     }

@@ -35,26 +35,39 @@ impl InputFormat for TextFile {
             let is_compressed = input.codecs.for_file(input.source.name()).is_some();
             return Ok(if is_compressed { Box::new(ReadAhead::new(lines)) } else { lines });
         }
-        let Some((offset, header)) = later_start(&input, margins.header)? else {
-            return Ok(Box::new(NoBlocks));
-        };
-        Ok(Box::new(SplitReader::new(&input, offset, Margins { header, ..margins })?))
+        Ok(match later_start(&input, margins.header)? {
+            Start::Nowhere => Box::new(NoBlocks),
+            Start::Top => Box::new(SplitReader::new(&input, 0, margins)?),
+            Start::InLine(offset) => {
+                let reader = SplitReader::new(&input, offset, Margins { header: 1, ..margins })?;
+                Box::new(SplitReader { starts_in_line: true, ..reader })
+            }
+        })
     }
 }
 
-/// Where a split that is not the first starts to read, and how many lines it drops there.
-fn later_start(input: &ContainerInput<'_>, header: usize) -> Result<Option<(u64, usize)>> {
+/// Where a split that is not the first starts to read.
+enum Start {
+    /// The file is all header.
+    Nowhere,
+    /// The split begins within the header.
+    Top,
+    /// At this offset, in a line of the split before.
+    InLine(u64),
+}
+
+fn later_start(input: &ContainerInput<'_>, header: usize) -> Result<Start> {
     if header > 0 {
         let mut from_top = SplitReader::expecting(input, 0..0, Margins { header, footer: 0 })?;
         match from_top.next_block()? {
-            None => return Ok(None),
-            Some(data) if data.offset > input.range.start => return Ok(Some((0, header))),
+            None => return Ok(Start::Nowhere),
+            Some(data) if data.offset > input.range.start => return Ok(Start::Top),
             Some(_) => {}
         }
     }
     // The line end that comes before the split's first line may begin before the split does.
     let reach = LineEnd::of(input.table)?.written().len() as u64 - 1;
-    Ok(Some((input.range.start.saturating_sub(reach), 1)))
+    Ok(Start::InLine(input.range.start.saturating_sub(reach)))
 }
 
 /// By Hadoop's rule, a split has each line that starts after its start and at or before its end.
@@ -68,6 +81,7 @@ struct SplitReader {
     end: u64,
     line_end_reach: usize,
     starts_with_first_line: bool,
+    starts_in_line: bool,
     is_over: bool,
 }
 
@@ -94,12 +108,16 @@ impl SplitReader {
             end: input.range.end,
             line_end_reach: LineEnd::of(input.table)?.written().len() - 1,
             starts_with_first_line: position == 0 && margins.header == 0,
+            starts_in_line: false,
             is_over: false,
         })
     }
 
     /// Drops the lines that belong to later splits.
     fn clip(&mut self, mut placed: PlacedBlock) -> Option<PlacedBlock> {
+        if self.starts_in_line {
+            placed.skipped_lines = 0;
+        }
         // A byte-order mark may push the first line past the end of the first split.
         if std::mem::take(&mut self.starts_with_first_line) {
             self.end = self.end.max(placed.offset);
@@ -122,6 +140,10 @@ impl SplitReader {
 }
 
 impl BlockReader for SplitReader {
+    fn first_skipped_line(&self) -> Option<&[u8]> {
+        self.framer.first_skipped_line()
+    }
+
     fn next_block(&mut self) -> Result<Option<PlacedBlock>> {
         while !self.is_over {
             if let Some(block) = self.framer.next_block()? {
