@@ -84,10 +84,13 @@ impl FromStr for TimeZone {
 
     fn from_str(name: &str) -> Result<Self> {
         let offset = ["UTC", "GMT", "UT"].iter().find_map(|prefix| name.strip_prefix(prefix));
-        let spelled = match offset.unwrap_or(name) {
-            "" | "Z" if !name.is_empty() => "UTC",
-            offset if offset.starts_with(['+', '-']) => offset,
-            _ => name,
+        let offset = offset.unwrap_or(name);
+        let spelled = match offset.as_bytes() {
+            [] | [b'Z'] if !name.is_empty() => "UTC".into(),
+            // Java takes an hour of one digit, as in `GMT+8`.
+            [b'+' | b'-', _] | [b'+' | b'-', _, b':', ..] => [&offset[..1], &offset[1..]].join("0"),
+            [b'+' | b'-', ..] => offset.into(),
+            _ => name.to_owned(),
         };
         let rules = jiff::fmt::temporal::DateTimeParser::new().parse_time_zone(spelled);
         let rules = rules.map_err(|_| {

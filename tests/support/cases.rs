@@ -15,7 +15,13 @@ pub fn testdata(relative: &str) -> PathBuf {
 
 fn json_lines(path: &Path) -> Vec<Value> {
     let text = fs::read_to_string(path).unwrap_or_else(|e| panic!("{}: {e}", path.display()));
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    let parse = |line| {
+        let mut parser = serde_json::Deserializer::from_str(line);
+        // Hive allows 153 nested arrays.
+        parser.disable_recursion_limit();
+        parser.into_iter().next().unwrap().unwrap()
+    };
+    text.lines().map(parse).collect()
 }
 
 /// The bytes of a string that holds one code point for each byte.

@@ -9,7 +9,14 @@ use serde_json::Value;
 use support::Case;
 
 /// The cases whose recorded answer this crate does not give, each with its reason.
-const EXCEPTIONS: &[(&str, &str)] = &[];
+const EXCEPTIONS: &[(&str, &str)] = &[
+    ("lines/line-delim-ignored-by-reader", "both modes honour `line.delim`"),
+    (
+        "separator-property/misspelt-collection-key",
+        "both modes read `colelction.delim`, as 2.3 does",
+    ),
+    ("timestamp/limits", "no Arrow timestamp holds both the year 9999 and nanoseconds"),
+];
 
 fn read(case: &Case, unit: TimestampUnit, simd: Option<SimdLevel>) -> Result<Vec<RecordBatch>> {
     let zone = case.property("hive.local.time.zone").unwrap_or("UTC");

@@ -61,8 +61,21 @@ pub(crate) fn is_set(table: &TableDef, key: &str) -> bool {
 /// A number that fits a signed byte is that byte; other text gives the low byte of its first
 /// UTF-16 unit.
 pub(crate) fn byte_of(value: &str) -> Option<u8> {
-    let number = value.parse::<i8>().ok().map(i8::cast_unsigned);
+    let number =
+        value.chars().map(ascii_digit).collect::<String>().parse().ok().map(i8::cast_unsigned);
     number.or_else(|| value.encode_utf16().next().map(|unit| unit as u8))
+}
+
+/// Java's integer parser takes the digits of every script.
+fn ascii_digit(character: char) -> char {
+    const ZEROS: [u32; 36] = [
+        0x660, 0x6f0, 0x7c0, 0x966, 0x9e6, 0xa66, 0xae6, 0xb66, 0xbe6, 0xc66, 0xce6, 0xd66, 0xde6,
+        0xe50, 0xed0, 0xf20, 0x1040, 0x1090, 0x17e0, 0x1810, 0x1946, 0x19d0, 0x1a80, 0x1a90,
+        0x1b50, 0x1bb0, 0x1c40, 0x1c50, 0xa620, 0xa8d0, 0xa900, 0xa9d0, 0xa9f0, 0xaa50, 0xabf0,
+        0xff10,
+    ];
+    let digit = |zero: &u32| char::from_digit(u32::from(character).wrapping_sub(*zero), 10);
+    ZEROS.iter().find_map(digit).unwrap_or(character)
 }
 
 fn check_nesting(data_type: &HiveType, level: usize, levels: usize) -> Result<()> {

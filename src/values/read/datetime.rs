@@ -207,14 +207,47 @@ pub(super) fn timestamp_array(
     }
 }
 
+/// A table's `timestamp.formats`, as far as the policy lets them apply.
+pub(super) struct Patterns {
+    formats: Option<Arc<TimestampFormats>>,
+    respells: bool,
+}
+
+impl Patterns {
+    pub fn new(syntax: &Syntax, options: &ReadOptions) -> Self {
+        let respells = !options.policy.allows(FaultKind::Respelled);
+        Self { formats: syntax.timestamp_formats.clone(), respells }
+    }
+
+    /// Hive matches no text beyond ASCII, even where a pattern spells it out.
+    pub fn parse(
+        &self,
+        text: &[u8],
+        parse: impl FnOnce(&TimestampFormats) -> Option<Parsed<i64>>,
+    ) -> Option<Parsed<i64>> {
+        let parsed = parse(self.formats.as_deref()?)?;
+        match text.is_ascii() {
+            true => Some(parsed),
+            false => self.respells.then(|| parsed.respelled()),
+        }
+    }
+}
+
 pub(super) struct Timestamp {
     unit: TimestampUnit,
-    formats: Option<Arc<TimestampFormats>>,
+    patterns: Patterns,
 }
 
 impl Timestamp {
     pub fn new(syntax: &Syntax, options: &ReadOptions) -> Self {
-        Self { unit: options.timestamp_unit, formats: syntax.timestamp_formats.clone() }
+        Self { unit: options.timestamp_unit, patterns: Patterns::new(syntax, options) }
+    }
+
+    fn declared(&self, text: &[u8]) -> Option<Parsed<i64>> {
+        self.patterns.parse(text, |formats| {
+            let (seconds, nanos, loss) = formats.parse_noting(text)?;
+            Some(in_unit(self.unit, seconds, nanos).with(loss.map(|loss| loss.kind)))
+        })
     }
 
     /// Hive's own layout, or ISO 8601 without a zone.
@@ -238,7 +271,7 @@ impl Primitive for Timestamp {
         out: &mut Vec<i64>,
     ) -> Outcome {
         // A declared pattern comes first, even for text in Hive's own layout.
-        if self.formats.is_some() {
+        if self.patterns.formats.is_some() {
             return scalar_only(group, out);
         }
         group.timestamps(self.unit, &mut results.moments, out)
@@ -248,19 +281,13 @@ impl Primitive for Timestamp {
         if text.len() < SHORTEST {
             return Parsed::UNPARSABLE;
         }
-        if let Some((seconds, nanos, loss)) =
-            self.formats.as_ref().and_then(|f| f.parse_noting(text))
-        {
-            return in_unit(self.unit, seconds, nanos).with(loss.map(|loss| loss.kind));
-        }
-        let text = java_trim(text);
-        self.standard(text, false)
-            .or_else(|| self.standard(text, true))
-            .unwrap_or(Parsed::UNPARSABLE)
+        let trimmed = java_trim(text);
+        let standard = || self.standard(trimmed, false).or_else(|| self.standard(trimmed, true));
+        self.declared(text).or_else(standard).unwrap_or(Parsed::UNPARSABLE)
     }
 
     fn respell(&self, text: &[u8], spelled: &mut Vec<u8>) {
-        if self.formats.as_ref().is_some_and(|formats| formats.parse_noting(text).is_some()) {
+        if self.declared(text).is_some() {
             return spelled.extend_from_slice(text);
         }
         let zone = respell_date_time(text, spelled);

@@ -1,16 +1,15 @@
 //! TIMESTAMP WITH LOCAL TIME ZONE.
 
-use std::sync::Arc;
-
 use arrow_array::ArrayRef;
 use arrow_buffer::NullBuffer;
 use arrow_schema::DataType;
 
 use super::cursor::Cursor;
-use super::datetime::{Civil, SHORTEST, in_unit, respell_date_time, time_of_day, timestamp_array};
+use super::datetime::{
+    Civil, Patterns, SHORTEST, in_unit, respell_date_time, time_of_day, timestamp_array,
+};
 use super::primitive::{Parsed, Primitive};
 use super::text::Syntax;
-use super::time_pattern::TimestampFormats;
 use crate::options::{ReadOptions, TimeZone, TimestampUnit};
 use crate::report::FaultKind;
 use crate::values::calendar::{SECONDS_PER_DAY, days_in_month};
@@ -18,13 +17,13 @@ use crate::values::calendar::{SECONDS_PER_DAY, days_in_month};
 pub(super) struct LocalTimestamp {
     unit: TimestampUnit,
     zone: TimeZone,
-    formats: Option<Arc<TimestampFormats>>,
+    patterns: Patterns,
 }
 
 impl LocalTimestamp {
     pub fn new(syntax: &Syntax, options: &ReadOptions) -> Self {
-        let formats = syntax.timestamp_formats.clone();
-        Self { unit: options.timestamp_unit, zone: options.time_zone.clone(), formats }
+        let patterns = Patterns::new(syntax, options);
+        Self { unit: options.timestamp_unit, zone: options.time_zone.clone(), patterns }
     }
 
     /// A date, then an optional time, an optional space and an optional zone.
@@ -83,10 +82,11 @@ impl Primitive for LocalTimestamp {
         if text.len() < SHORTEST {
             return Parsed::UNPARSABLE;
         }
-        match self.formats.as_ref().and_then(|formats| formats.parse_instant(text, &self.zone)) {
-            Some((seconds, nanos)) => in_unit(self.unit, seconds, nanos),
-            None => self.standard(text).unwrap_or(Parsed::UNPARSABLE),
-        }
+        let declared = self.patterns.parse(text, |formats| {
+            let (seconds, nanos) = formats.parse_instant(text, &self.zone)?;
+            Some(in_unit(self.unit, seconds, nanos))
+        });
+        declared.or_else(|| self.standard(text)).unwrap_or(Parsed::UNPARSABLE)
     }
 
     fn respell(&self, text: &[u8], spelled: &mut Vec<u8>) {

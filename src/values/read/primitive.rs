@@ -28,6 +28,15 @@ impl<T> Parsed<T> {
         Self { value: Some(value), fault: None }
     }
 
+    /// The result for text that Hive reads as NULL, and that means this.
+    pub(super) fn respelled(self) -> Self {
+        match self.fault.filter(|&kind| Policy::default().action(kind) == Action::Reject) {
+            // If that kind is allowed, the result must be Hive's.
+            Some(kind) => Self { value: None, fault: Some(kind) },
+            None => self.with(Some(FaultKind::Respelled)),
+        }
+    }
+
     /// Adds a fault, if there is one. It takes the place of any before it.
     pub(super) fn with(self, fault: Option<FaultKind>) -> Self {
         Self { fault: fault.or(self.fault), ..self }
@@ -128,12 +137,7 @@ impl<P: Primitive> PrimitiveColumn<P> {
         }
         self.spelled.clear();
         self.parser.respell(trimmed, &mut self.spelled);
-        let parsed = self.parser.parse(&self.spelled);
-        match parsed.fault.filter(|&kind| Policy::default().action(kind) == Action::Reject) {
-            // If that kind is allowed, the result must be Hive's, which is NULL.
-            Some(kind) => Parsed { value: None, fault: Some(kind) },
-            None => parsed.with(Some(FaultKind::Respelled)),
-        }
+        self.parser.parse(&self.spelled).respelled()
     }
 
     fn describe(&self, kind: FaultKind) -> String {
