@@ -7,11 +7,11 @@ use crate::codec::{Codec, Codecs};
 use crate::error::{Error, Result};
 use crate::file_format::text::TextFile;
 use crate::file_format::{
-    BlockWriter, ContainerOutput, FileFormat, InputFormat, OutputFormat, RcFile, RowFile,
+    BlockWriter, ContainerOutput, CsvFile, FileFormat, InputFormat, OutputFormat, RcFile, RowFile,
     SequenceFile,
 };
 use crate::options::WriteOptions;
-use crate::row_format::SerDe;
+use crate::row_format::{self, SerDe};
 use crate::schema::{TableDef, classes};
 
 /// What the Java classes in a table's definition stand for.
@@ -114,7 +114,26 @@ impl Registry {
 
 fn built_in_serde(class: &str) -> Option<Arc<dyn SerDe>> {
     Some(match class {
-        classes::LAZY_SIMPLE_SERDE => Arc::new(crate::row_format::LazySimpleSerDe),
+        classes::LAZY_SIMPLE_SERDE => Arc::new(row_format::LazySimpleSerDe),
+        classes::MULTI_DELIMIT_SERDE
+        | "org.apache.hadoop.hive.contrib.serde2.MultiDelimitSerDe" => {
+            Arc::new(row_format::MultiDelimitSerDe)
+        }
+        classes::OPEN_CSV_SERDE => Arc::new(row_format::OpenCsvSerDe),
+        classes::CSV_SERDE => Arc::new(row_format::CsvSerDe),
+        classes::JSON_SERDE => Arc::new(row_format::JsonSerDe),
+        classes::HCATALOG_JSON_SERDE | "org.apache.hcatalog.data.JsonSerDe" => {
+            Arc::new(row_format::HCatalogJsonSerDe)
+        }
+        classes::OPENX_JSON_SERDE => Arc::new(row_format::OpenXJsonSerDe),
+        classes::JSON_LINES_SERDE => Arc::new(row_format::JsonLinesSerDe),
+        #[cfg(feature = "regex")]
+        classes::REGEX_SERDE | "org.apache.hadoop.hive.contrib.serde2.RegexSerDe" => {
+            Arc::new(row_format::RegexSerDe)
+        }
+        classes::LAZY_BINARY_SERDE => Arc::new(row_format::LazyBinarySerDe),
+        classes::COLUMNAR_SERDE => Arc::new(row_format::ColumnarSerDe),
+        classes::LAZY_BINARY_COLUMNAR_SERDE => Arc::new(row_format::LazyBinaryColumnarSerDe),
         _ => return None,
     })
 }
@@ -132,6 +151,7 @@ fn built_in_input(class: &str) -> Option<Arc<dyn InputFormat>> {
         classes::SEQUENCE_FILE_INPUT_FORMAT
         | "org.apache.hadoop.mapred.lib.CombineSequenceFileInputFormat"
         | "org.apache.hadoop.mapreduce.lib.input.SequenceFileInputFormat" => Arc::new(SequenceFile),
+        classes::CSV_INPUT_FORMAT => Arc::new(CsvFile),
         classes::RC_FILE_INPUT_FORMAT => Arc::new(RcFile),
         _ => return None,
     })
@@ -148,6 +168,7 @@ fn built_in_output(class: &str) -> Option<Arc<dyn OutputFormat>> {
         | "org.apache.hadoop.mapreduce.lib.output.SequenceFileOutputFormat" => {
             Arc::new(SequenceFile)
         }
+        classes::CSV_OUTPUT_FORMAT => Arc::new(CsvFile),
         classes::RC_FILE_OUTPUT_FORMAT => Arc::new(RcFile),
         _ => return None,
     })
@@ -161,9 +182,6 @@ fn built_in_file_format(_class: &str) -> Option<Arc<dyn FileFormat>> {
 /// The Cargo feature that brings a class of Hive's own.
 fn feature_of(class: &str) -> Option<&'static str> {
     match class {
-        classes::JSON_SERDE | classes::HCATALOG_JSON_SERDE | classes::OPENX_JSON_SERDE => {
-            Some("json")
-        }
         classes::REGEX_SERDE => Some("regex"),
         classes::ORC_INPUT_FORMAT => Some("orc"),
         classes::PARQUET_INPUT_FORMAT => Some("parquet"),

@@ -2,6 +2,7 @@
 
 mod background;
 mod container;
+mod csv;
 mod format;
 mod margins;
 mod rc_file;
@@ -15,6 +16,7 @@ pub use container::{
     BlockReader, BlockWriter, ContainerInput, ContainerOutput, InputFormat, OutputFormat,
     PlacedBlock,
 };
+pub use csv::CsvFile;
 pub use format::{BatchReader, BatchWriter, FileFormat, ReadPlan, RejectHandler, Rejected};
 pub use rc_file::RcFile;
 pub use row_file::RowFile;

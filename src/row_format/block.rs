@@ -102,6 +102,13 @@ pub struct Records {
 }
 
 impl Records {
+    /// The part of the buffer that the records at `rows` cover.
+    pub(crate) fn extent(&self, rows: Range<usize>) -> Range<usize> {
+        let spans = &self.spans[rows];
+        let ends = spans.first().zip(spans.last());
+        ends.map_or(0..0, |(first, last)| first.start as usize..last.end as usize)
+    }
+
     /// The bytes of one record.
     pub fn get(&self, index: usize) -> &[u8] {
         let span = &self.spans[index];

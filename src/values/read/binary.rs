@@ -36,11 +36,16 @@ impl BinaryColumn {
     }
 }
 
-fn decode<'a>(cell: &'a [u8], decoded: &'a mut Vec<u8>) -> &'a [u8] {
+/// Replaces `decoded`, and says whether `cell` is base64 to Java's basic decoder.
+pub(crate) fn decode_base64(cell: &[u8], decoded: &mut Vec<u8>) -> bool {
     // Padding may be left out, but not in part.
     let is_half_padded = cell.ends_with(b"=") && !cell.len().is_multiple_of(4);
     decoded.clear();
-    if !is_half_padded && BASE64.decode_vec(cell, decoded).is_ok() { decoded } else { cell }
+    !is_half_padded && BASE64.decode_vec(cell, decoded).is_ok()
+}
+
+fn decode<'a>(cell: &'a [u8], decoded: &'a mut Vec<u8>) -> &'a [u8] {
+    if decode_base64(cell, decoded) { decoded } else { cell }
 }
 
 impl LeafDecoder for BinaryColumn {

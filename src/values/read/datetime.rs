@@ -183,7 +183,7 @@ impl Primitive for Date {
 }
 
 /// Seconds and nanoseconds from 1970 as a count of `unit`, rounded down.
-pub(super) fn in_unit(unit: TimestampUnit, seconds: i64, nanos: u32) -> Parsed<i64> {
+pub(crate) fn in_unit(unit: TimestampUnit, seconds: i64, nanos: u32) -> Parsed<i64> {
     let (per_second, fraction, finer) = match unit {
         TimestampUnit::Microsecond => (1_000_000, nanos / 1000, nanos % 1000),
         TimestampUnit::Nanosecond => (1_000_000_000, nanos, 0),
@@ -194,7 +194,7 @@ pub(super) fn in_unit(unit: TimestampUnit, seconds: i64, nanos: u32) -> Parsed<i
         })
 }
 
-pub(super) fn timestamp_array(
+pub(crate) fn timestamp_array(
     values: Vec<i64>,
     nulls: Option<NullBuffer>,
     arrow: &DataType,

@@ -23,6 +23,11 @@ impl<T> Default for Float<T> {
     }
 }
 
+/// Java's `Double.parseDouble`.
+pub(crate) fn parse_java_double(text: &[u8]) -> Option<f64> {
+    Float::<arrow_array::types::Float64Type>::default().parse(java_trim(text)).value
+}
+
 /// The bits of the magnitude, which are those of infinity if it is too large.
 fn magnitude<F: Ieee + fast_float2::FastFloat>(text: &[u8]) -> Option<u64> {
     let number = match text {

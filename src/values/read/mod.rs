@@ -20,7 +20,11 @@ pub(crate) mod time_pattern;
 mod validity;
 mod void;
 
+pub(crate) use binary::decode_base64;
 pub(crate) use column::{Key, LeafDecoder, Role, TextColumn, leaf_decoder};
+pub(crate) use datetime::{in_unit, timestamp_array};
+pub(crate) use float::parse_java_double;
 pub(crate) use integer::parse_integer;
+pub(crate) use string::decode_as_java;
 pub(crate) use text::{Syntax, Text, Workspace};
 pub(crate) use validity::Validity;

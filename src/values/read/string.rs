@@ -116,7 +116,7 @@ fn unescape<'a>(cell: &'a [u8], escape: u8, unescaped: &'a mut Vec<u8>) -> &'a [
 }
 
 /// Replaces invalid UTF-8 as Rust does, except that Java gives an encoded surrogate one U+FFFD.
-fn decode_as_java<'a>(mut bytes: &[u8], decoded: &'a mut String) -> &'a str {
+pub(crate) fn decode_as_java<'a>(mut bytes: &[u8], decoded: &'a mut String) -> &'a str {
     decoded.clear();
     while let Some(chunk) = bytes.utf8_chunks().next() {
         decoded.push_str(chunk.valid());

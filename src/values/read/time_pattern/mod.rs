@@ -81,6 +81,13 @@ impl TimestampFormats {
         let text = padded.as_deref().unwrap_or(text);
         self.patterns.iter().find_map(|pattern| pattern.read(text)?.instant(zone))
     }
+
+    /// As [`parse_instant`](Self::parse_instant), but `None` where that would lose part of the text.
+    pub fn parse_exact_instant(&self, text: &[u8], zone: &TimeZone) -> Option<(i64, u32)> {
+        self.patterns
+            .iter()
+            .find_map(|pattern| pattern.read(text).filter(|read| read.is_exact())?.instant(zone))
+    }
 }
 
 fn split_list(list: &str) -> Result<Vec<String>> {

@@ -139,6 +139,13 @@ impl Resolved {
         self.fields.get(Field::Offset).or_else(of_zone)
     }
 
+    pub fn is_exact(&self) -> bool {
+        let has_time = [Field::Hour, Field::HourOfHalf, Field::Minute]
+            .iter()
+            .any(|&it| self.fields.get(it).is_some());
+        self.loss.is_none() && has_time == self.time.is_some()
+    }
+
     pub fn instant(&self, zone: &TimeZone) -> Option<(i64, u32)> {
         let seconds = self.date? * SECONDS_PER_DAY + self.time.unwrap_or(0);
         let offset = self.offset(seconds);

@@ -1,0 +1,139 @@
+//! Columns to CSV records.
+
+use arrow_array::{Array, ArrayRef};
+use arrow_buffer::NullBuffer;
+
+use super::CsvDialect;
+use super::dialect::NO_QUOTE;
+use crate::error::{Error, Result};
+use crate::options::WriteOptions;
+use crate::report::{FaultKind, Faults};
+use crate::row_format::LineEnd;
+use crate::row_format::arrays::{Bytes, text_cells};
+use crate::row_format::compose::{Encoded, Framer, RecordWriter, each_field, encode, join};
+use crate::row_format::find::find;
+use crate::row_format::json::{JsonWriter, Rules};
+use crate::schema::{Column, HiveType, TableDef};
+
+pub(super) struct CsvWriter {
+    dialect: CsvDialect,
+    columns: Vec<Column>,
+    options: WriteOptions,
+    json: JsonWriter,
+    /// The first byte of the table's line end.
+    line_end: u8,
+}
+
+impl CsvWriter {
+    pub fn new(dialect: CsvDialect, table: &TableDef, options: &WriteOptions) -> Result<Self> {
+        if dialect.date_format.is_some() || dialect.timestamp_format.is_some() {
+            return Err(Error::unsupported("dateFormat and timestampFormat are for reading only")
+                .with_fix("write without them: dates and times are then yyyy-MM-dd HH:mm:ss"));
+        }
+        if dialect.charset.is_some_and(|charset| charset.is_wide()) {
+            return Err(Error::unsupported("CSV cannot be written as UTF-16 or UTF-32")
+                .with_fix("write it as UTF-8"));
+        }
+        Ok(Self {
+            dialect,
+            columns: table.columns().to_vec(),
+            options: options.clone(),
+            json: JsonWriter::new(Rules::default(), &[], options),
+            line_end: LineEnd::of(table)?.written()[0],
+        })
+    }
+
+    /// Appends a field. Returns false if it needs quotes and the table has none.
+    #[inline]
+    fn field(&self, text: &[u8], output: &mut Vec<u8>) -> bool {
+        let CsvDialect { separator, quote, escape, quotes_all, trims_start, trims_end, .. } =
+            self.dialect;
+        let needs_quotes = text.is_empty()
+            || find(text, 0, 0, [separator, quote, self.line_end, b'\n', b'\r']) < text.len()
+            || text == self.dialect.null
+            || self.dialect.is_comment(text)
+            || text.starts_with("\u{feff}".as_bytes())
+            || (trims_start || trims_end) && text.trim_ascii().len() < text.len();
+        if quote == NO_QUOTE || !needs_quotes && !quotes_all {
+            output.extend_from_slice(text);
+            return !needs_quotes;
+        }
+        output.push(quote);
+        let (escape, mut start) = (escape.unwrap_or(quote), 0);
+        loop {
+            let mark = find(text, start, 0, [quote, escape]);
+            output.extend_from_slice(&text[start..mark]);
+            let Some(&byte) = text.get(mark) else { break };
+            output.extend_from_slice(&[escape, byte]);
+            start = mark + 1;
+        }
+        output.push(quote);
+        true
+    }
+
+    fn fields<'a>(
+        &self,
+        (len, nulls): (usize, Option<NullBuffer>),
+        faults: &mut Faults,
+        text_at: impl Fn(usize) -> &'a [u8],
+    ) -> Encoded {
+        Encoded::new(len, nulls, &self.dialect.null, |index, output| {
+            if !self.field(text_at(index), output) {
+                let message = || "the value needs quotes, and the option quote is empty".into();
+                faults.note(FaultKind::Ambiguous, index, text_at(index), message);
+            }
+        })
+    }
+
+    fn column(
+        &self,
+        data_type: &HiveType,
+        array: &dyn Array,
+        faults: &mut Faults,
+    ) -> Result<Encoded> {
+        Ok(match data_type {
+            HiveType::String | HiveType::Varchar(_) | HiveType::Char(_) => {
+                let values = Bytes::of(array);
+                self.fields((array.len(), array.logical_nulls()), faults, |index| values.get(index))
+            }
+            _ if data_type.is_primitive() => {
+                let cells = text_cells(data_type, array, &self.options, faults)?;
+                self.fields((array.len(), array.logical_nulls()), faults, |index| cells.get(index))
+            }
+            _ => {
+                let json = encode(&self.json, data_type, array, faults)?;
+                self.fields((array.len(), json.nulls()), faults, |index| json.get(index))
+            }
+        })
+    }
+}
+
+impl RecordWriter for CsvWriter {
+    const QUOTES_LINE_ENDS: bool = true;
+
+    fn write(
+        &mut self,
+        columns: &[ArrayRef],
+        rows: usize,
+        framer: &mut Framer<'_>,
+        faults: &mut Faults,
+    ) -> Result<()> {
+        let fields = each_field(&self.columns, columns, faults, |data_type, array, faults| {
+            self.column(data_type, array, faults)
+        })?;
+        (0..rows).for_each(|row| {
+            framer
+                .record(row, faults, |output| join(&fields, row, &[self.dialect.separator], output))
+        });
+        Ok(())
+    }
+
+    fn header(&self) -> Vec<u8> {
+        let quoted = |column: &Column| {
+            let mut name = Vec::new();
+            self.field(column.name.as_bytes(), &mut name);
+            name
+        };
+        self.columns.iter().map(quoted).collect::<Vec<_>>().join(&self.dialect.separator)
+    }
+}

@@ -1,0 +1,90 @@
+//! The field of a struct that a key names.
+
+use std::collections::HashMap;
+
+use super::{Flavor, Rules};
+use crate::schema::Column;
+
+/// What a key stands for.
+pub(super) enum Named {
+    Field(usize),
+    /// A field that takes this key only if the object lacks its own.
+    Fallback(usize),
+    /// `_col7` in a struct of fewer fields.
+    NoSuchPosition,
+    Unknown,
+}
+
+/// The keys of one struct.
+pub(in crate::row_format) struct Keys {
+    /// Each field's key as it is most likely spelled.
+    expected: Vec<Box<[u8]>>,
+    positions: HashMap<Box<[u8]>, usize, ahash::RandomState>,
+    /// For each field, a later one that is mapped to the same key.
+    twins: Vec<Option<usize>>,
+}
+
+impl Keys {
+    pub(super) fn new(fields: &[Column], rules: &Rules) -> Self {
+        let mut keys = Self {
+            expected: Vec::new(),
+            positions: HashMap::default(),
+            twins: vec![None; fields.len()],
+        };
+        for (position, field) in fields.iter().enumerate().rev() {
+            let key = if rules.flavor == Flavor::OpenX {
+                rules.openx_key(&field.name)
+            } else {
+                field.name.clone()
+            };
+            let folded = if rules.is_case_sensitive { key.clone() } else { key.to_lowercase() };
+            keys.twins[position] = keys.positions.insert(folded.as_bytes().into(), position);
+            keys.positions.insert(key.as_bytes().into(), position);
+            keys.expected.push(key.as_bytes().into());
+        }
+        keys.expected.reverse();
+        keys.twins.iter().flatten().for_each(|&twin| keys.expected[twin] = [0xff].into());
+        keys
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.expected.len()
+    }
+
+    #[inline]
+    pub(super) fn twin(&self, position: usize) -> Option<usize> {
+        self.twins[position]
+    }
+
+    /// Keys mostly come in the declared order, so the field at `guess` is tried first.
+    #[inline]
+    pub(super) fn find(&self, key: &[u8], guess: usize, rules: &Rules) -> Named {
+        if self.expected.get(guess).is_some_and(|expected| **expected == *key) {
+            return Named::Field(guess);
+        }
+        match self.positions.get(key) {
+            Some(&position) => Named::Field(position),
+            None => self.find_otherwise(key, rules),
+        }
+    }
+
+    fn find_otherwise(&self, key: &[u8], rules: &Rules) -> Named {
+        let key = String::from_utf8_lossy(key);
+        let position = |key: &str| self.positions.get(key.as_bytes()).copied();
+        let has_capitals = !rules.is_case_sensitive && key.chars().any(char::is_uppercase);
+        if has_capitals && let Some(position) = position(&key.to_lowercase()) {
+            return Named::Field(position);
+        }
+        if rules.reads_dots_as_underscores && key.contains('.') {
+            return position(&key.replace('.', "_")).map_or(Named::Unknown, Named::Fallback);
+        }
+        // Hive also knows a field by its position: `_col0` or `0`.
+        let digits = key.strip_prefix("_col").unwrap_or(&key);
+        match digits.parse::<usize>() {
+            Ok(_) if rules.flavor != Flavor::Hive || digits.starts_with('+') => Named::Unknown,
+            Ok(position) if position < self.len() => Named::Field(position),
+            Ok(_) if digits.len() < key.len() => Named::NoSuchPosition,
+            _ => Named::Unknown,
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Hive's binary row format, as whole records and as the cells of an RCFile.
+
+mod read;
+mod wire;
+mod write;
+
+use super::{Deserializer, RecordKind, SerDe, Serializer, compose};
+use crate::error::Result;
+use crate::options::{ReadOptions, WriteOptions};
+use crate::schema::{Projection, TableDef};
+
+/// Hive's `LazyBinarySerDe`, for a SequenceFile.
+///
+/// Hive 2 stores a TIMESTAMP as the instant that it was in the writer's time zone, and Hive 4 as if
+/// that zone were UTC. The `time_zone` option names the zone, and is UTC by default.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LazyBinarySerDe;
+
+impl SerDe for LazyBinarySerDe {
+    fn record_kind(&self) -> RecordKind {
+        RecordKind::Binary
+    }
+
+    fn deserializer(
+        &self,
+        table: &TableDef,
+        projection: &Projection,
+        options: &ReadOptions,
+    ) -> Result<Box<dyn Deserializer>> {
+        Ok(Box::new(read::BinaryDeserializer::new(table, projection, options)?))
+    }
+
+    fn serializer(&self, table: &TableDef, options: &WriteOptions) -> Result<Box<dyn Serializer>> {
+        Ok(compose::serializer(write::BinaryWriter::new(table, options), None))
+    }
+}
+
+/// Hive's `LazyBinaryColumnarSerDe`, the default for an RCFile. Values are [`LazyBinarySerDe`]'s.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LazyBinaryColumnarSerDe;
+
+impl SerDe for LazyBinaryColumnarSerDe {
+    fn record_kind(&self) -> RecordKind {
+        RecordKind::Cells
+    }
+
+    fn deserializer(
+        &self,
+        table: &TableDef,
+        projection: &Projection,
+        options: &ReadOptions,
+    ) -> Result<Box<dyn Deserializer>> {
+        LazyBinarySerDe.deserializer(table, projection, options)
+    }
+
+    fn serializer(&self, table: &TableDef, options: &WriteOptions) -> Result<Box<dyn Serializer>> {
+        Ok(Box::new(write::CellSerializer(write::BinaryWriter::new(table, options))))
+    }
+}
+
+/// An empty cell is NULL, so an empty STRING is this byte, which is not UTF-8.
+const EMPTY_STRING: &[u8] = b"\xbf";

@@ -1,0 +1,136 @@
+//! Strings to lines, as opencsv 5's `CSVWriter` joins them.
+
+use arrow_array::{Array, ArrayRef};
+
+use super::{Marks, mark};
+use crate::error::Result;
+use crate::options::WriteOptions;
+use crate::report::{FaultKind, Faults, Mode};
+use crate::row_format::arrays::Bytes;
+use crate::row_format::compose::{Encoded, Framer, RecordWriter, each_field, join};
+use crate::row_format::delimited::is_set;
+use crate::row_format::find::find;
+use crate::schema::{Column, TableDef};
+
+pub(super) struct OpenCsvWriter {
+    columns: Vec<Column>,
+    marks: Marks,
+    /// What Hive's writer escapes with, which by default is not what its reader expects.
+    hive_escape: char,
+    is_hive_mode: bool,
+    quotes_all: bool,
+    /// The first bytes of the characters that may need an escape.
+    special: [u8; 3],
+}
+
+fn push(character: char, output: &mut Vec<u8>) {
+    match u8::try_from(character) {
+        Ok(byte @ ..128) => output.push(byte),
+        _ => output.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
+    }
+}
+
+impl OpenCsvWriter {
+    pub fn new(table: &TableDef, options: &WriteOptions) -> Result<Self> {
+        let (marks, hive_escape) = (Marks::of(table)?, mark(table, "escapeChar", '"')?);
+        let quotes = "applyQuotesToAll";
+        Ok(Self {
+            columns: table.columns().to_vec(),
+            marks,
+            hive_escape,
+            is_hive_mode: options.policy.mode() == Mode::Hive,
+            quotes_all: table.property(quotes).is_none() || is_set(table, quotes),
+            special: [marks.quote, marks.escape, hive_escape]
+                .map(|mark| mark.to_string().as_bytes()[0]),
+        })
+    }
+
+    /// The character to put before this one so that the reader keeps it.
+    fn readable_escape(&self, character: char) -> Option<char> {
+        let is_declared = self.hive_escape == self.marks.escape;
+        let escape = if is_declared { self.marks.escape } else { character };
+        (character == self.marks.quote || character == self.marks.escape).then_some(escape)
+    }
+
+    /// Appends a field. Returns false if it would not read back.
+    #[inline]
+    fn field(&self, text: &[u8], output: &mut Vec<u8>) -> bool {
+        if !self.quotes_all || find(text, 0, 0, self.special) < text.len() {
+            return self.any_field(&String::from_utf8_lossy(text), output);
+        }
+        push(self.marks.quote, output);
+        output.extend_from_slice(text);
+        push(self.marks.quote, output);
+        true
+    }
+
+    fn any_field(&self, text: &str, output: &mut Vec<u8>) -> bool {
+        let Marks { separator, quote, .. } = self.marks;
+        let is_quoted = self.quotes_all
+            || text.contains([quote, self.hive_escape, separator, '\n', '\r'])
+            || !self.is_hive_mode
+                && (text.starts_with('\u{feff}') || text.is_empty() && self.columns.len() == 1);
+        let mut reads_back = is_quoted || !text.is_empty() || self.columns.len() > 1;
+        is_quoted.then(|| push(quote, output));
+        for character in text.chars() {
+            let readable = self.readable_escape(character);
+            let hives =
+                (character == quote || character == self.hive_escape).then_some(self.hive_escape);
+            let escape = if self.is_hive_mode { hives } else { readable };
+            reads_back &= escape == readable;
+            escape.into_iter().chain([character]).for_each(|character| push(character, output));
+        }
+        is_quoted.then(|| push(quote, output));
+        reads_back
+    }
+
+    fn column(&self, array: &dyn Array, faults: &mut Faults) -> Encoded {
+        if let Some(nulls) = array.nulls().filter(|_| self.columns.len() > 1) {
+            for index in (!nulls.inner()).set_indices() {
+                let message =
+                    || "OpenCSVSerde has no NULL, and would read back an empty string".into();
+                faults.note(FaultKind::NullMarker, index, b"", message);
+            }
+        }
+        let values = Bytes::of(array);
+        Encoded::of(array, b"", |index, output| {
+            if !self.field(values.get(index), output) {
+                let message =
+                    || "OpenCSVSerde does not read back what it writes for this text".into();
+                faults.note(FaultKind::Ambiguous, index, values.get(index), message);
+            }
+        })
+    }
+}
+
+impl RecordWriter for OpenCsvWriter {
+    fn write(
+        &mut self,
+        columns: &[ArrayRef],
+        rows: usize,
+        framer: &mut Framer<'_>,
+        faults: &mut Faults,
+    ) -> Result<()> {
+        let fields = each_field(&self.columns, columns, faults, |_, array, faults| {
+            Ok(self.column(array, faults))
+        })?;
+        let separator = self.marks.separator.to_string();
+        (0..rows).for_each(|row| {
+            framer.record(row, faults, |output| join(&fields, row, separator.as_bytes(), output))
+        });
+        Ok(())
+    }
+
+    fn header(&self) -> Vec<u8> {
+        let quoted = |column: &Column| {
+            let mut name = Vec::new();
+            self.field(column.name.as_bytes(), &mut name);
+            name
+        };
+        self.columns
+            .iter()
+            .map(quoted)
+            .collect::<Vec<_>>()
+            .join(self.marks.separator.to_string().as_bytes())
+    }
+}

@@ -1,0 +1,162 @@
+//! What all SerDes of text records do first: turn each record into UTF-8.
+
+use std::ops::Range;
+
+use arrow_array::ArrayRef;
+use bytes::Bytes;
+
+use super::{Deserializer, Lines, Records, Taken};
+use crate::error::Result;
+use crate::options::ReadOptions;
+use crate::report::{FaultKind, Faults};
+use crate::values::charset::Charset;
+use crate::values::read::decode_as_java;
+
+/// Some records of one buffer.
+#[derive(Clone, Copy)]
+pub(super) struct Run<'a> {
+    pub data: &'a Bytes,
+    pub spans: &'a [Range<u32>],
+}
+
+impl<'a> Run<'a> {
+    pub fn records(self) -> impl ExactSizeIterator<Item = &'a [u8]> {
+        self.spans.iter().map(|span| &self.data[span.start as usize..span.end as usize])
+    }
+
+    /// The buffer, and the part of it that the records cover.
+    pub fn extent(self) -> (&'a Bytes, Range<usize>) {
+        let ends = self.spans.first().zip(self.spans.last());
+        (self.data, ends.map_or(0..0, |(first, last)| first.start as usize..last.end as usize))
+    }
+
+    /// The records as `rewrite` appends them.
+    fn rewritten(self, mut rewrite: impl FnMut(usize, &[u8], &mut Vec<u8>)) -> Records {
+        let mut data = Vec::with_capacity(self.extent().1.len());
+        let spans = self.records().enumerate().map(|(row, record)| {
+            let start = data.len() as u32;
+            rewrite(row, record, &mut data);
+            start..data.len() as u32
+        });
+        Records { spans: spans.collect(), data: data.into() }
+    }
+}
+
+/// The part of a deserializer that sees UTF-8.
+pub(super) trait TextParser: Send {
+    /// The fault that a record is if it is not valid UTF-8. It is then repaired as Java would.
+    /// `None` leaves its bytes alone.
+    fn invalid_text(&self) -> Option<FaultKind> {
+        Some(FaultKind::Encoding)
+    }
+
+    fn begin_file(&mut self, _first_record: &[u8]) {}
+
+    fn append(&mut self, run: Run<'_>, faults: &mut Faults) -> Result<()>;
+
+    fn finish(&mut self) -> Result<Vec<ArrayRef>>;
+}
+
+struct TextDeserializer<P> {
+    parser: P,
+    charset: Option<Charset>,
+    /// Whether the text container has converted its lines already.
+    are_lines_decoded: bool,
+}
+
+pub(super) fn deserializer<P: TextParser + 'static>(
+    parser: P,
+    charset: Option<Charset>,
+    options: &ReadOptions,
+) -> Box<dyn Deserializer> {
+    let are_lines_decoded = charset.is_some_and(|charset| charset.is_wide())
+        && !options.policy.allows(FaultKind::Encoding);
+    Box::new(TextDeserializer { parser, charset, are_lines_decoded })
+}
+
+impl<P: TextParser> TextDeserializer<P> {
+    fn line_charset(&self) -> Option<Charset> {
+        self.charset.filter(|_| !self.are_lines_decoded)
+    }
+
+    /// `None` if the records are fine as they are.
+    fn to_utf8(
+        &self,
+        run: Run<'_>,
+        charset: Option<Charset>,
+        faults: &mut Faults,
+    ) -> Option<Records> {
+        let text = &run.data[run.extent().1];
+        if let Some(charset) = charset {
+            return (charset.is_wide() || !text.is_ascii()).then(|| {
+                run.rewritten(|row, record, utf8| {
+                    if !charset.decode(record, utf8) {
+                        let message = || format!("the text is not valid {}", charset.name());
+                        faults.note(FaultKind::Encoding, row, record, message);
+                    }
+                })
+            });
+        }
+        let kind = self.parser.invalid_text()?;
+        let is_valid = |text| simdutf8::basic::from_utf8(text).is_ok();
+        if text.is_ascii() || run.records().all(is_valid) {
+            return None;
+        }
+        let mut repaired = String::new();
+        Some(run.rewritten(|row, record, utf8| {
+            if let Err(error) = std::str::from_utf8(record) {
+                let text = &record[error.valid_up_to().saturating_sub(16)..];
+                faults.note(kind, row, text, || "the text is not valid UTF-8".into());
+            }
+            utf8.extend_from_slice(decode_as_java(record, &mut repaired).as_bytes());
+        }))
+    }
+
+    fn append(
+        &mut self,
+        run: Run<'_>,
+        charset: Option<Charset>,
+        faults: &mut Faults,
+    ) -> Result<()> {
+        match &self.to_utf8(run, charset, faults) {
+            Some(Records { data, spans }) => self.parser.append(Run { data, spans }, faults),
+            None => self.parser.append(run, faults),
+        }
+    }
+}
+
+impl<P: TextParser> Deserializer for TextDeserializer<P> {
+    fn begin_file(&mut self, first_record: &[u8]) {
+        let mut utf8 = Vec::new();
+        match self.line_charset() {
+            Some(charset) => _ = charset.decode(first_record, &mut utf8),
+            None => utf8.extend(String::from_utf8_lossy(first_record).bytes()),
+        }
+        self.parser.begin_file(&utf8);
+    }
+
+    fn records(
+        &mut self,
+        records: &Records,
+        rows: Range<usize>,
+        faults: &mut Faults,
+    ) -> Result<()> {
+        self.append(Run { data: &records.data, spans: &records.spans[rows] }, self.charset, faults)
+    }
+
+    fn lines(
+        &mut self,
+        lines: &Lines,
+        within: Range<usize>,
+        max_rows: usize,
+        faults: &mut Faults,
+    ) -> Result<Taken> {
+        let (Records { data, spans }, next) = lines.cut(within, max_rows);
+        self.append(Run { data: &data, spans: &spans }, self.line_charset(), faults)?;
+        Ok(Taken { rows: spans.len(), next })
+    }
+
+    fn finish(&mut self) -> Result<Vec<ArrayRef>> {
+        self.parser.finish()
+    }
+}
