@@ -1,7 +1,7 @@
 //! `hive-serde convert`.
 
 use clap::Args;
-use hive_serde::{Error, StringLayout, TableDef};
+use hive_serde::{StringLayout, TableDef};
 
 use crate::failure::{Failure, Outcome, in_file};
 use crate::flags::{Common, Writing};
@@ -80,8 +80,7 @@ impl Convert {
     }
 
     fn format_of(&self, path: &str) -> Outcome<(FileKind, Encoding)> {
-        let refuse =
-            |message, fix| Failure::Usage(in_file(path)(Error::invalid(message).with_fix(fix)));
+        let refuse = Failure::usage;
         if self.writing.append {
             return Err(refuse("only a table can be appended to", "name one with --to OTHER.sql"));
         }
@@ -102,8 +101,7 @@ impl Convert {
                 return Err(refuse("the output's name gives no format", fix));
             }
         };
-        if self.writing.compression.is_some() && matches!(format.0, FileKind::Jsonl | FileKind::Csv)
-        {
+        if self.writing.compression.is_some() && format.0.is_text() {
             return Err(refuse(
                 "this name says that the file is plain text",
                 "pipe cat into a compressor",

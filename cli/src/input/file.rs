@@ -26,6 +26,12 @@ pub enum FileKind {
     Avro,
 }
 
+impl FileKind {
+    pub fn is_text(self) -> bool {
+        matches!(self, Self::Csv | Self::Jsonl)
+    }
+}
+
 /// A file of rows that says what its columns are called.
 pub struct Input {
     file: Rereadable,
@@ -43,10 +49,14 @@ impl Input {
         let extensions = path.rsplit('.').take(path.matches('.').count().min(2));
         let named = extensions.filter_map(|extension| FileKind::from_str(extension, true).ok());
         let Some(kind) = kind.into_iter().chain(named).next() else {
-            let message = format!("the name {path:?} gives no format");
+            let message = "the input's name gives no format";
             return Err(Failure::usage(message, "add --from parquet, arrow, jsonl or csv"));
         };
-        if !options.is_empty() && !matches!(kind, FileKind::Csv | FileKind::Jsonl) {
+        if path.contains("://") && !kind.is_text() {
+            let fix = "download it, or declare it as a table and use convert --to";
+            return Err(Failure::usage("only CSV and JSON lines are taken from a URL", fix));
+        }
+        if !options.is_empty() && !kind.is_text() {
             return Err(Failure::usage("--option is for CSV and JSON lines", "leave it out"));
         }
         Ok(Self { file: Rereadable::of(path)?, kind, options })
@@ -69,9 +79,9 @@ impl Input {
             FileKind::Orc => self.self_described(StoredAs::Orc, common),
             FileKind::Avro => self.self_described(StoredAs::Avro, common),
         };
-        let explain = |error| match self.kind {
-            FileKind::Csv | FileKind::Jsonl => text::in_flags(self.file.blame(error)),
-            _ => self.file.blame(error),
+        let explain = |error| match self.kind.is_text() {
+            true => text::in_flags(self.file.blame(error)),
+            false => self.file.blame(error),
         };
         match rows {
             Ok(rows) => Ok(rows.explained_by(explain)),

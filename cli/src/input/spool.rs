@@ -30,19 +30,14 @@ impl Rereadable {
         Self { location: location.into(), copy: None }
     }
 
-    pub fn is_copy(&self) -> bool {
-        self.copy.is_some()
-    }
-
-    /// What the user calls it.
-    pub fn name(&self) -> &str {
-        self.copy.as_ref().map_or(&self.location, |(_, name)| name)
-    }
-
-    /// Makes an error name the input, and never its copy.
+    /// Makes an error name the input: never its copy, and never a URL, which may hold a secret.
     pub fn blame(&self, error: Error) -> Error {
         let mut place = error.place().clone();
-        place.file.take_if(|_| self.is_copy());
-        error.at(place).in_file(self.name())
+        match &self.copy {
+            Some((_, name)) => place.file = Some(name.clone()),
+            None if self.location.contains("://") => {}
+            None => _ = place.file.get_or_insert_with(|| self.location.clone()),
+        }
+        error.at(place)
     }
 }

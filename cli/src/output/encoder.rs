@@ -7,18 +7,13 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 use arrow_ipc::CompressionType;
 use arrow_ipc::writer::{FileWriter, IpcWriteOptions, StreamWriter};
-use arrow_schema::{ArrowError, SchemaRef};
+use arrow_schema::SchemaRef;
 use hive_serde::file_format::BatchWriter;
-use hive_serde::{Error, HiveType, Registry, Report, Result, StringLayout, TableDef, WriteOptions};
-use parquet::arrow::ArrowWriter;
-use parquet::basic::Compression;
-use parquet::file::properties::WriterProperties;
+use hive_serde::{Error, Registry, Report, Result, StringLayout, TableDef, WriteOptions};
 
 use super::Sink;
 use super::grid::Grid;
-
-/// A Parquet row group is held in memory until it ends.
-const ROW_GROUP_BYTES: usize = 64 << 20;
+use super::parquet::ParquetFile;
 
 #[derive(Clone, Copy)]
 pub enum Encoding {
@@ -46,7 +41,7 @@ pub enum Encoder {
     Text(Box<dyn BatchWriter>),
     ArrowStream(Box<StreamWriter<Sink>>),
     ArrowFile(Box<FileWriter<Sink>>),
-    Parquet(Box<ArrowWriter<Sink>>),
+    Parquet(Box<ParquetFile>),
 }
 
 impl Encoder {
@@ -59,11 +54,15 @@ impl Encoder {
     ) -> Result<Self> {
         let table = TableDef::from_arrow("rows", schema)?;
         let codec = options.compression.as_deref().map(str::to_ascii_lowercase);
+        let threads = NonZero::new(threads).or_else(|| std::thread::available_parallelism().ok());
+        let threads = threads.map_or(1, NonZero::get);
         let text = |table: TableDef, sink| {
-            let threads =
-                NonZero::new(threads).or_else(|| std::thread::available_parallelism().ok());
-            let format = Registry::default().file_format(&table)?;
-            format.create(sink, &Arc::new(table), options, threads.map_or(1, NonZero::get))
+            Registry::default().file_format(&table)?.create(
+                sink,
+                &Arc::new(table),
+                options,
+                threads,
+            )
         };
         Ok(match encoding {
             Encoding::Grid => Self::Grid(Grid::new(sink, &table, options).into()),
@@ -79,9 +78,7 @@ impl Encoder {
                 Self::ArrowFile(FileWriter::try_new_with_options(sink, schema, options)?.into())
             }
             Encoding::Parquet => {
-                let properties = parquet_properties(&table, codec.as_deref())?;
-                let writer = ArrowWriter::try_new(sink, schema.clone(), Some(properties));
-                Self::Parquet(writer.map_err(ArrowError::from)?.into())
+                Self::Parquet(ParquetFile::new(sink, schema, codec.as_deref(), threads)?.into())
             }
         })
     }
@@ -92,7 +89,7 @@ impl Encoder {
             Self::Text(writer) => writer.write(batch),
             Self::ArrowStream(writer) => Ok(writer.write(batch)?),
             Self::ArrowFile(writer) => Ok(writer.write(batch)?),
-            Self::Parquet(writer) => Ok(writer.write(batch).map_err(ArrowError::from)?),
+            Self::Parquet(writer) => writer.write(batch),
         }
     }
 
@@ -103,7 +100,7 @@ impl Encoder {
             Self::Grid(grid) => grid.finish()?,
             Self::ArrowStream(writer) => writer.into_inner()?,
             Self::ArrowFile(writer) => writer.into_inner()?,
-            Self::Parquet(writer) => writer.into_inner().map_err(ArrowError::from)?,
+            Self::Parquet(writer) => writer.finish()?,
         };
         sink.flush()?;
         Ok(Report::default())
@@ -120,7 +117,7 @@ impl Encoder {
     }
 }
 
-fn unknown_codec(name: &str, known: &str) -> Error {
+pub(super) fn unknown_codec(name: &str, known: &str) -> Error {
     Error::invalid(format!("this format has no codec {name:?}")).with_fix(format!("name {known}"))
 }
 
@@ -132,35 +129,4 @@ fn ipc_options(codec: Option<&str>) -> Result<IpcWriteOptions> {
         Some(other) => return Err(unknown_codec(other, "lz4, zstd or none")),
     };
     Ok(IpcWriteOptions::default().try_with_compression(compression)?)
-}
-
-fn parquet_properties(table: &TableDef, codec: Option<&str>) -> Result<WriterProperties> {
-    if let Some(column) = table.columns().iter().find(|column| !fits_parquet(&column.data_type)) {
-        return Err(Error::unsupported(format!("Parquet cannot hold {}", column.data_type))
-            .in_column(&column.name)
-            .with_fix("write .arrow or .jsonl, or list the other columns in --columns"));
-    }
-    let compression = match codec {
-        None | Some("snappy") => Compression::SNAPPY,
-        Some("zstd") => Compression::ZSTD(Default::default()),
-        Some("gzip") => Compression::GZIP(Default::default()),
-        Some("lz4") => Compression::LZ4_RAW,
-        Some("none") => Compression::UNCOMPRESSED,
-        Some(other) => return Err(unknown_codec(other, "snappy, zstd, gzip, lz4 or none")),
-    };
-    let properties = WriterProperties::builder().set_compression(compression);
-    Ok(properties.set_max_row_group_bytes(Some(ROW_GROUP_BYTES)).build())
-}
-
-/// Parquet has no unions and no empty groups, and its intervals have no sign and no nanoseconds.
-fn fits_parquet(data_type: &HiveType) -> bool {
-    match data_type {
-        HiveType::Union(_) | HiveType::IntervalDayTime | HiveType::IntervalYearMonth => false,
-        HiveType::Array(item) => fits_parquet(item),
-        HiveType::Map(key, value) => fits_parquet(key) && fits_parquet(value),
-        HiveType::Struct(fields) => {
-            !fields.is_empty() && fields.iter().all(|field| fits_parquet(&field.data_type))
-        }
-        _ => true,
-    }
 }

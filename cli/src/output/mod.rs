@@ -4,6 +4,7 @@ mod destination;
 mod encoder;
 mod file;
 mod grid;
+mod parquet;
 mod shown;
 mod summary;
 mod terminal;
