@@ -136,7 +136,7 @@ fn in_quotes(text: &[u8], output: &mut Vec<u8>) {
 fn hive_decimal(mut text: &[u8], scale: u8, output: &mut Vec<u8>) {
     if scale > 0 {
         let zeros = text.iter().rev().take_while(|&&byte| byte == b'0').count();
-        text = &text[..text.len() - zeros - usize::from(zeros == scale.into())];
+        text = &text[..text.len() - zeros - usize::from(zeros == usize::from(scale))];
     }
     match text.strip_prefix(b"-").unwrap_or(text).starts_with(b"0.000000") {
         true => _ = write!(output, "{}", Digits::of(text)),
