@@ -44,3 +44,6 @@ mod infer;
 pub use infer::{infer, infer_columns, infer_from_source};
 mod writer;
 pub use writer::{Writer, WriterBuilder};
+
+pub mod catalog;
+pub use catalog::Catalog;

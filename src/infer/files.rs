@@ -49,6 +49,14 @@ impl Files {
     }
 }
 
+/// The partition columns that the folders at `location` name. A missing folder has none.
+pub(crate) fn partitions_at(location: &str) -> Result<Vec<Column>> {
+    match Files::list(location) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
+        listed => Ok(listed?.partitions),
+    }
+}
+
 pub(super) fn no_data() -> Error {
     Error::new(ErrorKind::NotFound, "there is no data to infer a table from")
 }
@@ -106,7 +114,7 @@ pub(super) fn table_name(location: &str) -> String {
 }
 
 /// `location` as it stays valid from any working directory, and without a URL's credentials.
-pub(super) fn absolute(location: &str) -> Result<String> {
+pub(crate) fn absolute(location: &str) -> Result<String> {
     Ok(match local_path(location)? {
         Some(path) => std::path::absolute(Path::new(path))?.display().to_string(),
         None => open_location(location)?.locate(""),

@@ -10,6 +10,7 @@ mod types;
 use std::sync::Arc;
 
 use self::files::Files;
+pub(crate) use self::files::{absolute, partitions_at};
 use self::sample::Sample;
 use crate::diagnosis::{Signature, is_binary};
 use crate::error::{Error, ErrorKind, Result};

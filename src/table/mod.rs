@@ -15,7 +15,9 @@ mod wire;
 mod write;
 
 pub(crate) use escape::unescape;
+pub(crate) use handle::refuse_foreign;
 pub(crate) use listing::is_hidden;
+pub(crate) use write::unique_number;
 
 pub use check::{CheckReport, Example, FaultSummary, NullWord};
 pub use filter::PartitionFilter;

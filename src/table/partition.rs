@@ -8,6 +8,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::options::{ReadOptions, TimestampUnit, WriteOptions};
 use crate::report::{Fault, Faults, Report};
 use crate::schema::{Column, HiveType, NameIndex};
+use crate::values::read::{Role, Syntax, TextColumn};
 use crate::values::write::{TextCells, TextFormatter};
 
 /// What a folder's name has for NULL, and for the empty string.
@@ -61,8 +62,16 @@ fn parse<'a>(
     options: &ReadOptions,
     report: &mut Report,
 ) -> Result<(ArrayRef, Vec<Fault>)> {
-    let _ = (key, texts, options, report);
-    Err(Error::unsupported("partition values cannot be parsed yet"))
+    let mut joined = String::new();
+    let mut append = |text: &str| {
+        joined.push_str(text);
+        (joined.len() - text.len()) as u32..joined.len() as u32
+    };
+    let cells: Vec<_> = texts.map(|text| text.map(&mut append)).collect();
+    let mut column = TextColumn::new(&key.data_type, Role::Value, &Syntax::default(), options);
+    let mut faults = Faults::new(options.policy);
+    faults.in_field(&key.name, |faults| column.append(&joined.into(), cells, faults));
+    Ok((column.finish()?, faults.drain(report)))
 }
 
 /// Prints normalised values as a folder's name has them, before escaping.
@@ -129,7 +138,7 @@ pub(super) fn check_all(
     })
 }
 
-pub(super) fn error_of(fault: &Fault) -> Error {
+fn error_of(fault: &Fault) -> Error {
     let error = Error::new(ErrorKind::Data(fault.kind), &*fault.message);
     error.in_column(&*fault.path).with_text(&fault.text)
 }

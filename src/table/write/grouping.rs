@@ -6,6 +6,7 @@ use std::sync::Arc;
 use arrow_array::RecordBatch;
 
 use crate::error::{Error, ErrorKind, Place, Result};
+use crate::file_format::refusal::judge;
 use crate::options::WriteOptions;
 use crate::report::{FaultKind, Faults, Report};
 use crate::schema::{Column, TableDef};
@@ -110,10 +111,7 @@ impl Grouper {
             faults.in_field(&column.name, |faults| key.note_lost_values(faults));
             keys.push(key);
         }
-        if let Some(fault) = faults.drain(&mut self.report).first() {
-            let fix = format!("change the value, or allow {} to write it as Hive does", fault.kind);
-            return Err(at_row(partition::error_of(fault).with_fix(fix), fault.index));
-        }
+        judge(&mut faults, rows_before, &mut self.report).map_err(advise)?;
 
         let (mut runs, mut spelled, mut row) = (Runs::new(), Vec::new(), 0);
         while row < batch.num_rows() {
@@ -175,4 +173,14 @@ fn end_of_run(keys: &[Key<'_>], start: usize, rows: usize) -> usize {
     }
     let differs = |&row: &usize| keys.iter().any(|key| key.text(row) != key.text(start));
     (start + 1..rows).find(differs).unwrap_or(rows)
+}
+
+/// The usual advice, to choose another file format, does not help with a folder's name.
+fn advise(error: Error) -> Error {
+    match error.kind() {
+        ErrorKind::Data(kind @ FaultKind::Ambiguous) => {
+            error.with_fix(format!("change the value, or write it as Hive would (--allow {kind})"))
+        }
+        _ => error,
+    }
 }

@@ -11,6 +11,7 @@ mod task;
 mod writer;
 
 pub use builder::{WriteBuilder, WriteMode};
+pub(crate) use staged::unique_number;
 pub use staged::{Staged, WriteId, WriteSummary};
 pub use task::TaskWriter;
 pub use writer::TableWriter;

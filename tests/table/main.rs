@@ -1,0 +1,18 @@
+//! Whole tables: listing, scans, writes, recovery, object stores and the catalog.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod catalog;
+mod distributed;
+mod faulty;
+mod fixture;
+mod listing;
+#[cfg(feature = "object-store")]
+mod object_stores;
+mod overwriting;
+mod recovery;
+mod scanning;
+#[cfg(feature = "object-store")]
+mod servers;
+mod writing;
