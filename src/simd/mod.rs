@@ -2,9 +2,11 @@
 //!
 //! Each kernel is written once over [`fearless_simd::Simd`] and compiled for every level.
 
+pub(crate) mod write_ahead;
 pub(crate) mod write_digits;
 pub(crate) mod write_join;
 pub(crate) mod write_scan;
+pub(crate) mod write_splice;
 
 mod dates;
 mod floats;

@@ -3,11 +3,13 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x32, u16x16, u32x8, u64x4};
 
+use super::write_ahead::Ahead;
+
 /// What [`spell_groups`] takes for plain digits.
 pub(crate) const ZEROS: [u8; 32] = [b'0'; 32];
 
 /// Replaces each little-endian `u64` below 10^8 in `groups` by its eight digits. Bytes after the
-/// last whole vector are left alone.
+/// last whole vector are left alone. Meanwhile it fetches `ahead`, as it has no need of memory.
 ///
 /// Each digit is added to its byte of `template`. So a template of `0` gives the digit, and a
 /// caller who leaves a digit zero gets any punctuation there:
@@ -18,9 +20,15 @@ pub(crate) const ZEROS: [u8; 32] = [b'0'; 32];
 /// result    2024-03- 05000000
 /// ```
 #[inline(always)]
-pub(crate) fn spell_groups<S: Simd>(simd: S, groups: &mut [u8], template: &[u8; 32]) {
+pub(crate) fn spell_groups<S: Simd>(
+    simd: S,
+    groups: &mut [u8],
+    template: &[u8; 32],
+    mut ahead: Ahead,
+) {
     let template = u8x32::from_slice(simd, template);
     for vector in groups.as_chunks_mut::<32>().0 {
+        ahead.step();
         // Each step halves the lanes, with the quotient in the lower half, which is stored first.
         // The mask shows the compiler that a 32-bit multiplication will do.
         let eights = u8x32::from_slice(simd, vector).bitcast::<u64x4<S>>() & 0xffff_ffff;
@@ -32,6 +40,7 @@ pub(crate) fn spell_groups<S: Simd>(simd: S, groups: &mut [u8], template: &[u8; 
         let digits: u8x32<S> = ((twos << 8) - high * ((10 << 8) - 1)).bitcast();
         (digits + template).store_slice(vector);
     }
+    ahead.finish();
 }
 
 /// The offset after the last byte of `text` that differs from `template`'s, or 0.
@@ -39,4 +48,10 @@ pub(crate) fn spell_groups<S: Simd>(simd: S, groups: &mut [u8], template: &[u8; 
 pub(crate) fn significant_end<S: Simd>(simd: S, text: &[u8; 32], template: &[u8; 32]) -> u32 {
     let same = u8x32::from_slice(simd, text).simd_eq(u8x32::from_slice(simd, template));
     32 - (same.to_bitmask() as u32).leading_ones()
+}
+
+/// How many of the 32 bytes of `text` are zeros before any other digit.
+#[inline(always)]
+pub(crate) fn leading_zeros<S: Simd>(simd: S, text: &[u8]) -> usize {
+    (u8x32::from_slice(simd, text).simd_eq(b'0').to_bitmask() as u32).trailing_ones() as usize
 }

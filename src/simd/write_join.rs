@@ -32,12 +32,12 @@ impl Span {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Joint {
     separator: u8,
-    has_long_cells: bool,
+    longest: u32,
 }
 
 impl Joint {
     pub fn new(separator: u8) -> Self {
-        Self { separator, has_long_cells: false }
+        Self { separator, longest: 0 }
     }
 }
 
@@ -102,13 +102,11 @@ impl<'a> Join<'a> {
     unsafe fn copy(self, source: &[u8], target: *mut u8, base: usize) {
         assert!(self.source_end < u32::MAX as usize && self.source_end + SLACK <= source.len());
         let (level, source) = (self.level, source.as_ptr());
-        // SAFETY: the caller vouches for `target`, and `source` was just checked. The first copy
-        // covers every cell of a column that is not marked as long.
+        // SAFETY: the caller vouches for `target`, and `source` was just checked.
         unsafe {
             dispatch!(level, _ => match self.longest {
-                0..=16 => self.by_count::<16, false>(source, target, base),
-                17..=32 => self.by_count::<32, false>(source, target, base),
-                _ => self.by_count::<32, true>(source, target, base),
+                0..=16 => self.by_count::<false>(source, target, base),
+                _ => self.by_count::<true>(source, target, base),
             });
         }
     }
@@ -118,21 +116,16 @@ impl<'a> Join<'a> {
     /// # Safety
     /// As for [`copy_rows`](Self::copy_rows).
     #[inline(always)]
-    unsafe fn by_count<const WIDTH: usize, const LONG: bool>(
-        self,
-        source: *const u8,
-        target: *mut u8,
-        base: usize,
-    ) {
+    unsafe fn by_count<const LONG: bool>(self, source: *const u8, target: *mut u8, base: usize) {
         // SAFETY: the contract is the same.
         unsafe {
             match *self.joints {
-                [a] => self.copy_rows::<WIDTH, LONG>(&[a], source, target, base),
-                [a, b] => self.copy_rows::<WIDTH, LONG>(&[a, b], source, target, base),
-                [a, b, c] => self.copy_rows::<WIDTH, LONG>(&[a, b, c], source, target, base),
+                [a] => self.copy_rows::<LONG>(&[a], source, target, base),
+                [a, b] => self.copy_rows::<LONG>(&[a, b], source, target, base),
+                [a, b, c] => self.copy_rows::<LONG>(&[a, b, c], source, target, base),
                 _ => {
                     let joints = self.joints;
-                    self.copy_rows::<WIDTH, LONG>(joints, source, target, base);
+                    self.copy_rows::<LONG>(joints, source, target, base);
                 }
             }
         }
@@ -140,10 +133,10 @@ impl<'a> Join<'a> {
 
     /// # Safety
     /// `source` must be readable for `self.source_end + SLACK` bytes, and `target` writable for
-    /// `self.bytes + SLACK` others. `joints` must equal `self.joints`. No cell may be longer than
-    /// `WIDTH`, unless `LONG` is set and its joint says so.
+    /// `self.bytes + SLACK` others. `joints` must equal `self.joints`. Unless `LONG` is set, no
+    /// cell may be longer than 16 bytes.
     #[inline(always)]
-    unsafe fn copy_rows<const WIDTH: usize, const LONG: bool>(
+    unsafe fn copy_rows<const LONG: bool>(
         self,
         joints: &[Joint],
         source: *const u8,
@@ -158,15 +151,20 @@ impl<'a> Join<'a> {
             // separators so far, which `new` added up in `bytes`, and no copy passes the end of
             // its cell by more than `SLACK`.
             unsafe {
-                for (column, joint) in joints.iter().enumerate() {
-                    let span = *spans.add(column * rows + row);
+                let mut next = spans.add(row);
+                for joint in joints {
+                    let span = *next;
+                    next = next.wrapping_add(rows);
                     let (from, to) = (source.add(span.start as usize), target.add(at));
                     let len = span.len as usize;
-                    to.copy_from_nonoverlapping(from, WIDTH);
-                    if LONG && joint.has_long_cells {
-                        to.add(32).copy_from_nonoverlapping(from.add(32), 32);
-                        if len > 64 {
-                            to.add(64).copy_from_nonoverlapping(from.add(64), len - 64);
+                    // A wider store is slower, as it more often straddles two cache lines.
+                    to.copy_from_nonoverlapping(from, 16);
+                    if LONG && joint.longest > 16 {
+                        to.add(16).copy_from_nonoverlapping(from.add(16), 16);
+                        let mut done = 32;
+                        while done < len.max(joint.longest.min(64) as usize) {
+                            to.add(done).copy_from_nonoverlapping(from.add(done), 32);
+                            done += 32;
                         }
                     }
                     *to.add(len) = joint.separator;
@@ -190,7 +188,7 @@ fn measure(spans: &[Span], rows: usize, joints: &mut [Joint]) -> (u64, u32, u32)
             column_longest = column_longest.max(span.len);
             end = end.max(span.start.saturating_add(span.len));
         }
-        joint.has_long_cells = column_longest > 32;
+        joint.longest = column_longest;
         longest = longest.max(column_longest);
     }
     (sum, longest, end)

@@ -42,9 +42,11 @@ impl ByteSet {
 
     #[inline(always)]
     fn find_with<S: Simd>(&self, simd: S, text: &[u8], len: usize) -> Option<usize> {
+        let matcher = self.matcher(simd);
         let blocks = text[..len.next_multiple_of(64)].as_chunks::<64>().0;
         for (index, block) in blocks.iter().enumerate() {
-            let (first, second) = (self.bits(simd, &block[..32]), self.bits(simd, &block[32..]));
+            let first = matcher.bits(u8x32::from_slice(simd, &block[..32]));
+            let second = matcher.bits(u8x32::from_slice(simd, &block[32..]));
             if (first | second).simd_eq(0).all_true() {
                 continue;
             }
@@ -62,10 +64,26 @@ impl ByteSet {
     }
 
     #[inline(always)]
-    fn bits<S: Simd>(&self, simd: S, bytes: &[u8]) -> u8x32<S> {
-        let bytes = u8x32::from_slice(simd, bytes);
-        let low = u8x32::from_slice(simd, &self.by_low_nibble);
-        let high = u8x32::from_slice(simd, &self.by_high_nibble);
-        low.swizzle_dyn_within_blocks(bytes & 15) & high.swizzle_dyn_within_blocks(bytes >> 4)
+    pub fn matcher<S: Simd>(&self, simd: S) -> Matcher<S> {
+        Matcher {
+            by_low_nibble: u8x32::from_slice(simd, &self.by_low_nibble),
+            by_high_nibble: u8x32::from_slice(simd, &self.by_high_nibble),
+        }
+    }
+}
+
+/// A [`ByteSet`] in registers.
+#[derive(Clone, Copy)]
+pub(crate) struct Matcher<S: Simd> {
+    by_low_nibble: u8x32<S>,
+    by_high_nibble: u8x32<S>,
+}
+
+impl<S: Simd> Matcher<S> {
+    /// Zero for each byte that is no member. If the members are all ASCII, only for those.
+    #[inline(always)]
+    pub fn bits(self, bytes: u8x32<S>) -> u8x32<S> {
+        self.by_low_nibble.swizzle_dyn_within_blocks(bytes & 15)
+            & self.by_high_nibble.swizzle_dyn_within_blocks(bytes >> 4)
     }
 }

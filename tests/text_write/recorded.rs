@@ -1,12 +1,13 @@
 //! The bytes that Hive 4.1 wrote.
 
+use hive_serde::arrow_array::RecordBatch;
 use hive_serde::schema::arrow_schema;
 use hive_serde::{
-    FaultKind, Mode, ReadOptions, Report, Result, SimdLevel, StringLayout, TimestampUnit,
-    WriterBuilder,
+    FaultKind, Mode, ReadOptions, ReaderBuilder, Report, Result, SimdLevel, StringLayout,
+    TimestampUnit, WriterBuilder,
 };
 
-use crate::support::{Case, batch_from_json, cases};
+use crate::support::{self, Case, batch_from_json, cases};
 use crate::write_with;
 
 /// The cases that we do not write as Hive 4.1 on JDK 17 does, and why.
@@ -22,19 +23,22 @@ const EXCEPTIONS: &[(&str, &str)] = &[
     ("timestamp/limits", "Arrow cannot hold nanoseconds in the year 9999"),
 ];
 
+fn batch(case: &Case, strings: StringLayout) -> Result<RecordBatch> {
+    let options = ReadOptions {
+        timestamp_unit: TimestampUnit::Nanosecond,
+        string_layout: strings,
+        ..ReadOptions::default()
+    };
+    Ok(batch_from_json(&arrow_schema(case.table()?.columns(), &options), case.rows().unwrap()))
+}
+
 fn write(
     case: &Case,
     mode: Mode,
     strings: StringLayout,
     simd: SimdLevel,
 ) -> Result<(Vec<u8>, Report)> {
-    let table = case.table()?;
-    let options = ReadOptions {
-        timestamp_unit: TimestampUnit::Nanosecond,
-        string_layout: strings,
-        ..ReadOptions::default()
-    };
-    let batch = batch_from_json(&arrow_schema(table.columns(), &options), case.rows().unwrap());
+    let (table, batch) = (case.table()?, batch(case, strings)?);
     let zone =
         case.property("hive.local.time.zone").unwrap_or("UTC").replace("+8", "+08").parse()?;
     // The value `a` in a column `a` looks like a header, which is not what these cases are about.
@@ -86,5 +90,29 @@ fn what_hive_loses_is_counted_and_refused() {
         let is_counted = !write(Mode::Hive).unwrap().1.is_empty();
         assert_eq!(is_counted, case.name != saved[0], "{}", case.name);
         assert_eq!(write(Mode::Checked).is_ok(), saved.contains(&&*case.name), "{}", case.name);
+    }
+}
+
+#[test]
+fn checked_mode_refuses_exactly_what_would_not_read_back() {
+    for case in comparable_cases().iter().filter(|case| !case.is_error()) {
+        let table = case.table().unwrap();
+        let rows = batch(case, StringLayout::View).unwrap();
+        let reads_back = |bytes: Vec<u8>| {
+            let builder = ReaderBuilder::new(table.clone()).with_allowed([FaultKind::Header]);
+            let reader =
+                builder.with_timestamp_unit(TimestampUnit::Nanosecond).build_from_bytes(bytes);
+            let read = reader.and_then(|mut reader| reader.read_all());
+            read.is_ok_and(|read| {
+                support::rows(&read) == support::rows(std::slice::from_ref(&rows))
+            })
+        };
+        let write = |mode| write(case, mode, StringLayout::View, SimdLevel::Avx2);
+        match write(Mode::Checked) {
+            Ok((bytes, _)) => assert!(reads_back(bytes), "{} was written", case.name),
+            Err(error) => {
+                assert!(!reads_back(write(Mode::Hive).unwrap().0), "{}: {error}", case.name)
+            }
+        }
     }
 }

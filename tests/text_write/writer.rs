@@ -3,10 +3,10 @@
 use std::io::Write;
 use std::sync::Arc;
 
-use hive_serde::arrow_array::{ArrayRef, Int32Array, RecordBatch, StringArray};
-use hive_serde::{ErrorKind, FaultKind, Mode, WriterBuilder};
+use hive_serde::arrow_array::{ArrayRef, Int32Array, RecordBatch, StringArray, StringViewArray};
+use hive_serde::{ErrorKind, FaultKind, Mode, ReaderBuilder, TableDef, WriterBuilder};
 
-use crate::{column, table, text, write};
+use crate::{column, support, table, text, write};
 
 fn numbers(names: &[&str]) -> RecordBatch {
     let columns =
@@ -78,4 +78,59 @@ fn a_file_that_lost_bytes_never_finishes() {
     assert!(writer.write(&numbers(&["x"])).unwrap_err().message().contains("disk is full"));
     assert_eq!(writer.write(&numbers(&["x"])).unwrap_err().kind(), ErrorKind::Io);
     assert!(writer.finish().is_err() && writer.finish().is_err());
+}
+
+/// Rows of long strings, which take a shortcut, with `odd` at the end of one of them.
+fn long_rows(odd: &str, row: usize) -> RecordBatch {
+    let value = |at: usize| match at {
+        _ if at == row && odd == "\\N" => Some(odd.into()),
+        _ if at == row => Some("x".repeat(at % 200) + odd),
+        _ => (at % 9 > 0).then(|| "é".repeat(at * 7 % 190)),
+    };
+    RecordBatch::try_from_iter([
+        ("id", Arc::new(Int32Array::from_iter_values(0..2000)) as ArrayRef),
+        ("a", Arc::new((0..2000).map(value).collect::<StringViewArray>())),
+        ("b", Arc::new((2000..4000).map(value).collect::<StringArray>())),
+    ])
+    .unwrap()
+}
+
+#[test]
+fn long_strings_are_checked_like_short_ones() {
+    let table = table("id INT, a STRING, b STRING");
+    let odd =
+        [(",", FaultKind::Separator), ("\n", FaultKind::LineBreak), ("\\N", FaultKind::NullMarker)];
+    for (odd, kind) in odd {
+        for row in [1000, 1063, 1064, 1199, 1999, 3127, 3999] {
+            let batch = long_rows(odd, row);
+            let error = write(&table, &batch, Mode::Checked).unwrap_err();
+            assert_eq!(
+                (error.kind(), error.place().row),
+                (ErrorKind::Data(kind), Some(row as u64 % 2000 + 1))
+            );
+            assert_eq!(write(&table, &batch, Mode::Hive).unwrap().1.count(kind), 1);
+        }
+    }
+}
+
+#[test]
+fn lines_records_and_cells_read_back() {
+    let formats = [
+        ("ROW FORMAT DELIMITED", ""),
+        (r"ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' ESCAPED BY '\\'", ",\n"),
+        ("ROW FORMAT DELIMITED TBLPROPERTIES ('serialization.encoding'='UTF-16')", "€"),
+        ("ROW FORMAT DELIMITED STORED AS SEQUENCEFILE", "\n"),
+        (
+            "ROW FORMAT SERDE 'org.apache.hadoop.hive.serde2.columnar.ColumnarSerDe' STORED AS RCFILE",
+            "\n\x01",
+        ),
+    ];
+    for (format, odd) in formats {
+        let table: TableDef =
+            format!("CREATE TABLE t (id INT, a STRING, b STRING) {format}").parse().unwrap();
+        let batches = [long_rows(odd, 1500)];
+        let (bytes, _) = write(&table, &batches[0], Mode::Checked).unwrap();
+        let read = ReaderBuilder::new(table).build_from_bytes(bytes).unwrap().read_all().unwrap();
+        assert!(support::rows(&read) == support::rows(&batches), "{format}");
+    }
 }

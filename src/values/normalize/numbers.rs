@@ -114,7 +114,7 @@ pub(super) fn decimals(
     if let Some(decimals) = array.as_primitive_opt::<Decimal128Type>()
         && decimals.scale() == scale as i8
         // Arrow does not make values keep to their precision.
-        && decimals.values().iter().all(|value| value.unsigned_abs() < bound)
+        && are_below(decimals.values(), bound)
     {
         return Some(shared(decimals.clone().with_data_type(layout)));
     }
@@ -126,6 +126,13 @@ pub(super) fn decimals(
             Converted::new(value.filter(|value| value.unsigned_abs() < bound), is_exact)
         });
     Some(shared(array.with_data_type(layout)))
+}
+
+fn are_below(values: &[i128], bound: u128) -> bool {
+    // Nearly all values are far from their bound, which a few bits show.
+    let bits = |value: &i128| (value ^ value >> 127) as u128;
+    values.iter().fold(0, |all, value| all | bits(value)) < bound - 1
+        || values.iter().all(|value| value.unsigned_abs() < bound)
 }
 
 pub(super) fn floats(

@@ -3,6 +3,7 @@
 use fearless_simd::Level;
 
 use crate::error::{Error, ErrorKind, Result};
+use crate::simd::write_ahead::Ahead;
 use crate::simd::write_join::{Join, Joint, SLACK, Span};
 
 /// What 32-bit spans can address.
@@ -25,6 +26,8 @@ pub struct TextCells {
     /// Scratch space that all columns share, so that it stays in the cache.
     pub(super) numbers: Vec<i64>,
     pub(super) valid_rows: Vec<u32>,
+    /// What the kernel that fills the next slots should fetch meanwhile.
+    pub(super) ahead: Ahead,
 }
 
 /// New cells for a kernel to fill.
@@ -57,6 +60,7 @@ impl TextCells {
             null: Span::new(0, null.len()),
             numbers: Vec::new(),
             valid_rows: Vec::new(),
+            ahead: Ahead::default(),
         }
     }
 

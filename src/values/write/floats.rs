@@ -91,36 +91,40 @@ static LAYOUTS: [Layout; 1024] = {
     layouts
 };
 
-/// Seventeen digits, and the exponent of the first. `magnitude` is the bits without the sign.
+/// Seventeen digits and the exponent of the first, unless the value is one for the library.
+/// `magnitude` is its bits without the sign.
 #[inline(always)]
-fn shortest<const IS_DOUBLE: bool>(magnitude: u64) -> (u64, i32) {
+fn shortest<const IS_DOUBLE: bool>(magnitude: u64) -> Option<(u64, i32)> {
     /// Well above the error of `fraction`, even after it is multiplied by ten.
     const MARGIN: u64 = 256;
     let (fraction_bits, bias, highest) = if IS_DOUBLE { (52, 1075, 2047) } else { (23, 150, 255) };
-    let stored = magnitude & ((1 << fraction_bits) - 1);
-    let biased = (magnitude >> fraction_bits) as i32;
-    let (significand, q) = (u128::from(stored | 1 << fraction_bits), biased - bias);
+    // Zero is laid out as one is.
+    let is_zero = magnitude == 0;
+    let magnitude = select_unpredictable(is_zero, (highest / 2) << fraction_bits, magnitude);
+    let (stored, biased) = (magnitude & ((1 << fraction_bits) - 1), magnitude >> fraction_bits);
+    if !(1..highest).contains(&biased) {
+        return None;
+    }
+    let (significand, q) = (u128::from(stored | 1 << fraction_bits), biased as i32 - bias);
 
-    let step = SCALED_STEPS[(q - LOWEST_Q) as usize & 2047];
+    let step = SCALED_STEPS[(q - LOWEST_Q) as usize];
     let scaled = significand * (step >> 64) + ((significand * u128::from(step as u64)) >> 64);
     let (whole, fraction, half_step) = ((scaled >> 64) as u64, scaled as u64, (step >> 65) as u64);
     let (above, rounds_up) = fraction.overflowing_add(half_step);
-    let (below, rounds_down) = fraction.overflowing_sub(half_step);
     let tenths = u128::from(fraction) * 10 + (1 << 63);
 
     let is_close = |value: u64| value.wrapping_add(MARGIN) < 2 * MARGIN;
-    // A power of two has a nearer neighbour below than above.
-    let is_lopsided = (stored == 0) & !is_close(fraction);
-    let is_normal = (1..highest).contains(&biased);
-    let is_unsure = is_close(above) | is_close(below) | is_close(tenths as u64) | is_lopsided;
-    if (is_unsure | !is_normal) & (magnitude != 0) {
-        return match IS_DOUBLE {
-            true => shortest_by_library(f64::from_bits(magnitude), is_normal),
-            false => shortest_by_library(f32::from_bits(magnitude as u32), is_normal),
-        };
+    // A power of two has a nearer neighbour below than above, which matters unless it is whole.
+    let is_lopsided = stored | u64::from(is_close(fraction)) == 0;
+    if is_close(above)
+        || is_close(fraction.wrapping_sub(half_step))
+        || is_close(tenths as u64)
+        || is_lopsided
+    {
+        return None;
     }
 
-    let last = select_unpredictable(rounds_up | rounds_down, 0, (tenths >> 64) as u64);
+    let last = select_unpredictable(above < 2 * half_step, 0, (tenths >> 64) as u64);
     let mut digits = (whole + u64::from(rounds_up)) * 10 + last;
     let mut exponent = floor_log10_of_power_of_two(q) + 16;
     if !IS_DOUBLE {
@@ -131,7 +135,7 @@ fn shortest<const IS_DOUBLE: bool>(magnitude: u64) -> (u64, i32) {
         digits = select_unpredictable(is_short, digits * 10, digits);
         exponent -= i32::from(is_short);
     }
-    select_unpredictable(magnitude == 0, (0, 0), (digits, exponent))
+    Some((select_unpredictable(is_zero, 0, digits), exponent))
 }
 
 #[cold]
@@ -162,6 +166,15 @@ fn digits_of(text: &str) -> (u64, i32) {
     (digits * 10_u64.pow(16 - digits.ilog10()), exponent + digits.ilog10() as i32)
 }
 
+/// Puts the digits in `slot`, and leaves in `number` its sign and the index of its layout.
+#[inline(always)]
+fn put_groups((digits, exponent): (u64, i32), slot: &mut [u8; 32], number: &mut i64) {
+    let (fifteen, seven) = (digits / 100, digits / 10_000_000_000);
+    let groups = [0, seven, fifteen - seven * 100_000_000, digits % 100 * 1_000_000];
+    slot.copy_from_slice(groups.map(u64::to_le_bytes).as_flattened());
+    *number = *number & i64::MIN | i64::from((exponent - LOWEST_EXPONENT) as u32);
+}
+
 /// Appends the floats whose bits are in `numbers`, sign-extended. It overwrites `numbers`.
 ///
 /// ```text
@@ -175,19 +188,32 @@ pub(super) fn floats<S: Simd, const IS_DOUBLE: bool>(
     numbers: &mut [i64],
     cells: &mut TextCells,
 ) -> Result<()> {
-    let (first, bytes) = (cells.len(), numbers.len() * 32);
+    let (first, bytes, ahead) = (cells.len(), numbers.len() * 32, cells.ahead);
     let Slots { base, text, spans } = cells.slots(numbers.len(), bytes)?;
-    let mut highest = 0;
-    for (slot, number) in text.as_chunks_mut::<32>().0.iter_mut().zip(numbers.iter_mut()) {
-        let magnitude = *number & if IS_DOUBLE { i64::MAX } else { i32::MAX.into() };
-        let (digits, exponent) = shortest::<IS_DOUBLE>(magnitude as u64);
-        let (fifteen, seven) = (digits / 100, digits / 10_000_000_000);
-        let groups = [0, seven, fifteen - seven * 100_000_000, digits % 100 * 1_000_000];
-        slot.copy_from_slice(groups.map(u64::to_le_bytes).as_flattened());
-        *number = *number & i64::MIN | i64::from(exponent - LOWEST_EXPONENT);
-        highest = highest.max(exponent);
+    let slots = &mut text.as_chunks_mut::<32>().0[..numbers.len()];
+    let magnitude =
+        |number: i64| (number & if IS_DOUBLE { i64::MAX } else { i32::MAX.into() }) as u64;
+    let (mut index, mut has_non_finite) = (0, false);
+    loop {
+        // With no call in it, this loop keeps its constants in registers.
+        while let Some(number) = numbers.get_mut(index)
+            && let Some(decimal) = shortest::<IS_DOUBLE>(magnitude(*number))
+        {
+            put_groups(decimal, &mut slots[index], number);
+            index += 1;
+        }
+        let Some(number) = numbers.get_mut(index) else { break };
+        let (double, float) =
+            (f64::from_bits(magnitude(*number)), f32::from_bits(magnitude(*number) as u32));
+        let decimal = match IS_DOUBLE {
+            true => shortest_by_library(double, double.is_normal()),
+            false => shortest_by_library(float, float.is_normal()),
+        };
+        put_groups(decimal, &mut slots[index], number);
+        has_non_finite |= decimal.1 >= INFINITY;
+        index += 1;
     }
-    spell_groups(simd, &mut text[..bytes], &ZEROS);
+    spell_groups(simd, &mut text[..bytes], &ZEROS, ahead);
     let slots = text.as_chunks_mut::<32>().0.iter_mut().zip(spans).zip(&*numbers);
     for (index, ((slot, span), &number)) in slots.enumerate() {
         let layout = &LAYOUTS[number as usize & 1023];
@@ -203,7 +229,7 @@ pub(super) fn floats<S: Simd, const IS_DOUBLE: bool>(
         let start = start - usize::from(number < 0);
         *span = Span::new(base + index * 32 + start, end + usize::from(layout.suffix_len) - start);
     }
-    if highest >= INFINITY {
+    if has_non_finite {
         name_the_non_finite(numbers, first, cells)?;
     }
     Ok(())

@@ -21,6 +21,7 @@ use crate::options::WriteOptions;
 use crate::report::{Faults, Mode};
 use crate::schema::HiveType;
 use crate::simd;
+use crate::simd::write_ahead::Ahead;
 use crate::values::normalize::timestamp_values;
 
 /// Formats columns of one primitive type as Hive does, without any escaping.
@@ -137,13 +138,29 @@ impl TextFormatter {
     ) -> Result<()> {
         let mut scale = 0;
         let numbers: &[i64] = match self.data_type {
-            HiveType::TinyInt => picked.gather(values::<Int8Type>(array)?, scratch, i64::from),
-            HiveType::SmallInt => picked.gather(values::<Int16Type>(array)?, scratch, i64::from),
-            HiveType::Int => picked.gather(values::<Int32Type>(array)?, scratch, i64::from),
-            HiveType::BigInt => picked.gather(values::<Int64Type>(array)?, scratch, i64::from),
+            HiveType::TinyInt => picked.gather(
+                fetched(values::<Int8Type>(array)?, picked, cells),
+                scratch,
+                i64::from,
+            ),
+            HiveType::SmallInt => picked.gather(
+                fetched(values::<Int16Type>(array)?, picked, cells),
+                scratch,
+                i64::from,
+            ),
+            HiveType::Int => picked.gather(
+                fetched(values::<Int32Type>(array)?, picked, cells),
+                scratch,
+                i64::from,
+            ),
+            HiveType::BigInt => picked.gather(
+                fetched(values::<Int64Type>(array)?, picked, cells),
+                scratch,
+                i64::from,
+            ),
             HiveType::Decimal { scale: digits, .. } => {
                 scale = digits.min(38).into();
-                let values = values::<Decimal128Type>(array)?;
+                let values = fetched(values::<Decimal128Type>(array)?, picked, cells);
                 match integers::gather_decimals(values, picked, scale, scratch) {
                     Some(numbers) => numbers,
                     None => return integers::wide_decimals(values, picked, scale, cells),
@@ -151,30 +168,42 @@ impl TextFormatter {
             }
             HiveType::Float => {
                 let bits = |value: f32| value.to_bits().cast_signed().into();
-                let numbers = picked.gather(values::<Float32Type>(array)?, scratch, bits);
+                let numbers = picked.gather(
+                    fetched(values::<Float32Type>(array)?, picked, cells),
+                    scratch,
+                    bits,
+                );
                 return floats::floats::<S, false>(simd, numbers, cells);
             }
             HiveType::Double => {
                 let bits = |value: f64| value.to_bits().cast_signed();
-                let numbers = picked.gather(values::<Float64Type>(array)?, scratch, bits);
+                let numbers = picked.gather(
+                    fetched(values::<Float64Type>(array)?, picked, cells),
+                    scratch,
+                    bits,
+                );
                 return floats::floats::<S, true>(simd, numbers, cells);
             }
             HiveType::Date => {
-                let days = picked.gather(values::<Date32Type>(array)?, scratch, i64::from);
+                let days = picked.gather(
+                    fetched(values::<Date32Type>(array)?, picked, cells),
+                    scratch,
+                    i64::from,
+                );
                 return times::dates(simd, days, cells, faults);
             }
             HiveType::Timestamp | HiveType::TimestampLocalTz => {
                 let (values, unit) = timestamp_values(array)
                     .filter(|(_, unit)| *unit >= TimeUnit::Microsecond)
                     .ok_or_else(|| unexpected(array))?;
-                picked.gather(values, scratch, i64::from);
+                picked.gather(fetched(values, picked, cells), scratch, i64::from);
                 let numbers = at_least(scratch, 2 * picked.len());
                 return times::timestamps(simd, numbers, unit, self.zone.as_ref(), cells, faults);
             }
             HiveType::String | HiveType::Varchar(_) | HiveType::Char(_) => {
                 let first = cells.len();
                 match array.as_string_view_opt() {
-                    Some(views) => strings::with_views(views, picked, cells)?,
+                    Some(views) => strings::with_views(simd, views, picked, cells)?,
                     None => strings::with_offsets(downcast::<StringArray>(array)?, picked, cells)?,
                 }
                 return match self.data_type {
@@ -224,6 +253,13 @@ pub(crate) fn downcast<A: 'static>(array: &dyn Array) -> Result<&A> {
 
 fn values<T: ArrowPrimitiveType>(array: &dyn Array) -> Result<&[T::Native]> {
     Ok(downcast::<PrimitiveArray<T>>(array)?.values())
+}
+
+/// Has the kernel fetch the values of the next run.
+#[inline(always)]
+fn fetched<'a, T>(values: &'a [T], picked: &Picked, cells: &mut TextCells) -> &'a [T] {
+    cells.ahead = Ahead::after(values, &picked.rows);
+    values
 }
 
 #[cold]

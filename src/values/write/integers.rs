@@ -9,27 +9,10 @@ use super::TextCells;
 use super::cells::Slots;
 use super::picked::Picked;
 use crate::error::Result;
-use crate::simd::write_digits::{ZEROS, spell_groups};
+use crate::simd::write_digits::{ZEROS, leading_zeros, spell_groups};
 use crate::simd::write_join::Span;
 
 const GROUP: u64 = 100_000_000;
-
-static POWERS_OF_TEN: [u64; 32] = {
-    let mut powers = [1_u64; 32];
-    let mut index = 1;
-    while index < 32 {
-        powers[index] = powers[index - 1].saturating_mul(10);
-        index += 1;
-    }
-    powers
-};
-
-#[inline(always)]
-fn digit_count(magnitude: u64) -> usize {
-    let magnitude = magnitude | 1;
-    let fewest = (((64 - magnitude.leading_zeros()) * 1233) >> 12) as usize;
-    fewest + usize::from(magnitude >= POWERS_OF_TEN[fewest & 31])
-}
 
 /// Appends `numbers`. With a `scale`, the digit before the last `scale` digits must be zero, and
 /// becomes the point.
@@ -40,14 +23,14 @@ pub(super) fn numbers<S: Simd>(
     scale: usize,
     cells: &mut TextCells,
 ) -> Result<()> {
-    let (mut magnitudes, mut signs) = (0, 0);
+    let (mut magnitudes, mut signs) = (0_u64, 0);
     for &number in numbers {
         magnitudes |= number.unsigned_abs();
         signs |= number;
     }
     let fewest = if scale == 0 { 1 } else { scale + 2 };
     let has_signs = signs < 0;
-    match digit_count(magnitudes).max(fewest) + usize::from(has_signs) {
+    match ((magnitudes | 1).ilog10() as usize + 1).max(fewest) + usize::from(has_signs) {
         0..=8 => in_slots::<S, 8>(simd, numbers, fewest, has_signs, cells),
         9..=16 => in_slots::<S, 16>(simd, numbers, fewest, has_signs, cells),
         _ => in_slots::<S, 24>(simd, numbers, fewest, has_signs, cells),
@@ -63,7 +46,7 @@ fn in_slots<S: Simd, const WIDTH: usize>(
     has_signs: bool,
     cells: &mut TextCells,
 ) -> Result<()> {
-    let bytes = numbers.len() * WIDTH;
+    let (bytes, ahead) = (numbers.len() * WIDTH, cells.ahead);
     let Slots { base, text, spans } = cells.slots(numbers.len(), bytes)?;
     for (slot, number) in text.as_chunks_mut::<WIDTH>().0.iter_mut().zip(numbers) {
         let mut rest = number.unsigned_abs();
@@ -74,25 +57,25 @@ fn in_slots<S: Simd, const WIDTH: usize>(
         }
         groups[0] = rest.to_le_bytes();
     }
-    spell_groups(simd, &mut text[..bytes.next_multiple_of(32)], &ZEROS);
-    let slots = &mut text.as_chunks_mut::<WIDTH>().0[..numbers.len()];
+    spell_groups(simd, &mut text[..bytes.next_multiple_of(32)], &ZEROS, ahead);
     let mut end = (base + WIDTH) as u32;
-    for (span, &number) in spans.iter_mut().zip(numbers) {
+    for (index, (span, &number)) in spans.iter_mut().zip(numbers).enumerate() {
         let digits = match WIDTH {
-            8 => short_digit_count(number.unsigned_abs() as i32),
-            _ => digit_count(number.unsigned_abs()) as u32,
+            8 => short_digit_count((number as i32).wrapping_abs()),
+            _ => WIDTH.saturating_sub(leading_zeros(simd, &text[index * WIDTH..][..32])) as u32,
         };
-        let len = digits.max(fewest_digits as u32) + u32::from(number < 0);
+        let len = digits.max(fewest_digits as u32) + (number as u64 >> 63) as u32;
         *span = Span { start: end - len, len };
         end += WIDTH as u32;
     }
     if has_signs {
-        for ((slot, span), &number) in slots.iter_mut().zip(&*spans).zip(numbers) {
+        for (span, &number) in spans.iter().zip(numbers) {
             // Where there is no sign, this lands in the leading zeros.
-            slot[WIDTH - span.len as usize - usize::from(number >= 0)] = b'-';
+            text[span.start as usize - base - usize::from(number >= 0)] = b'-';
         }
     }
     if fewest_digits > 1 {
+        let slots = text[..bytes].as_chunks_mut::<WIDTH>().0;
         slots.iter_mut().for_each(|slot| slot[WIDTH + 1 - fewest_digits] = b'.');
     }
     Ok(())
@@ -130,7 +113,7 @@ pub(super) fn gather_decimals<'s>(
     if scale > 0 {
         // Multiplying the whole part by ten makes room for the point. The reciprocal is exact for
         // 63 bits.
-        let unit = POWERS_OF_TEN[scale];
+        let unit = 10_u64.pow(scale as u32);
         let shift = unit.ilog2();
         let reciprocal = ((1_u128 << (64 + shift)) / u128::from(unit) + 1) as u64;
         for number in numbers.iter_mut() {

@@ -5,6 +5,7 @@ use std::ops::Range;
 use arrow_buffer::NullBuffer;
 
 use super::TextCells;
+use crate::simd::write_ahead::prefetch;
 
 /// The rows of a run that are not NULL.
 pub(super) struct Picked<'a> {
@@ -19,6 +20,7 @@ impl<'a> Picked<'a> {
         let Some(nulls) = nulls.filter(|nulls| nulls.null_count() > 0) else {
             return Self { rows, valid: None };
         };
+        prefetch(nulls.validity().as_ptr().addr() + (nulls.offset() + rows.end + rows.len()) / 8);
         let valid = at_least(scratch, rows.len() + 64 + 8);
         let words = arrow_buffer::bit_chunk_iterator::BitChunks::new(
             nulls.validity(),

@@ -45,7 +45,7 @@ pub(super) fn dates<S: Simd>(
     cells: &mut TextCells,
     faults: &mut Faults,
 ) -> Result<()> {
-    let (first, bytes) = (cells.len(), days.len() * 16);
+    let (first, bytes, ahead) = (cells.len(), days.len() * 16, cells.ahead);
     let Slots { base, text, spans } = cells.slots(days.len(), bytes)?;
     let mut latest = 0;
     for (slot, &day) in text.as_chunks_mut::<16>().0.iter_mut().zip(days) {
@@ -55,7 +55,7 @@ pub(super) fn dates<S: Simd>(
         slot[..8].copy_from_slice(&u64::from(year_and_month).to_le_bytes());
         slot[8..].copy_from_slice(&u64::from(day * 1_000_000).to_le_bytes());
     }
-    spell_groups(simd, &mut text[..bytes.next_multiple_of(32)], DATES);
+    spell_groups(simd, &mut text[..bytes.next_multiple_of(32)], DATES, ahead);
     for (index, span) in spans.iter_mut().enumerate() {
         *span = Span::new(base + index * 16, DATE_LEN);
     }
@@ -94,12 +94,22 @@ fn respell_far_days(
     Ok(())
 }
 
-/// Splits `times` into whole seconds, which stay there, and nanoseconds.
+/// Divides `times` by `DIVISOR`, rounding down, and hands each remainder to `keep` with its part.
 #[inline(always)]
-fn split<const PER_SECOND: i64>(times: &mut [i64], nanos: &mut [i64]) {
-    for (time, nanos) in times.iter_mut().zip(nanos) {
-        *nanos = time.rem_euclid(PER_SECOND) * (1_000_000_000 / PER_SECOND);
-        *time = time.div_euclid(PER_SECOND);
+fn divide<const DIVISOR: i64>(times: &mut [i64], parts: &mut [i64], keep: impl Fn(&mut i64, i64)) {
+    let mut signs = 0;
+    times.iter().for_each(|time| signs |= time);
+    if signs < 0 {
+        for (time, part) in times.iter_mut().zip(parts) {
+            keep(part, time.rem_euclid(DIVISOR));
+            *time = time.div_euclid(DIVISOR);
+        }
+    } else {
+        // The mask tells the compiler that there are no signs to mind.
+        for (time, part) in times.iter_mut().zip(parts) {
+            keep(part, (*time & i64::MAX) % DIVISOR);
+            *time = (*time & i64::MAX) / DIVISOR;
+        }
     }
 }
 
@@ -116,24 +126,22 @@ pub(super) fn timestamps<S: Simd>(
 ) -> Result<()> {
     let (times, parts) = numbers.split_at_mut(numbers.len() / 2);
     match unit {
-        TimeUnit::Nanosecond => split::<1_000_000_000>(times, parts),
-        _ => split::<1_000_000>(times, parts),
+        TimeUnit::Nanosecond => divide::<1_000_000_000>(times, parts, |part, nanos| *part = nanos),
+        _ => divide::<1_000_000>(times, parts, |part, micros| *part = micros * 1000),
     }
     if let Some(zone) = zone {
         zone.to_wall_clock(times, faults);
     }
-    let mut latest = 0;
-    for (time, part) in times.iter_mut().zip(parts.iter_mut()) {
-        *part |= time.rem_euclid(SECONDS_PER_DAY) << 32;
-        *time = time.div_euclid(SECONDS_PER_DAY);
-        latest = latest.max((*time - FIRST_DAY) as u64);
-    }
+    divide::<SECONDS_PER_DAY>(times, parts, |part, seconds| *part |= seconds << 32);
 
-    let (first, bytes) = (cells.len(), times.len() * 32);
+    let (first, bytes, ahead) = (cells.len(), times.len() * 32, cells.ahead);
     let Slots { base, text, spans } = cells.slots(times.len(), bytes)?;
     let slots = text.as_chunks_mut::<32>().0.iter_mut();
+    let mut latest = 0;
     for ((slot, &day), &part) in slots.zip(&*times).zip(&*parts) {
-        let (year_and_month, day) = date_groups((day - FIRST_DAY) as u32);
+        let day = (day - FIRST_DAY) as u32;
+        latest = latest.max(day);
+        let (year_and_month, day) = date_groups(day);
         let (seconds, nanos) = ((part >> 32) as u32, part as u32);
         let minutes = (seconds / 4 * 34_953) >> 19;
         let hours = (minutes * 1093) >> 16;
@@ -147,7 +155,7 @@ pub(super) fn timestamps<S: Simd>(
             *target = u64::from(group).to_le_bytes();
         }
     }
-    spell_groups(simd, &mut text[..bytes], TIMESTAMPS);
+    spell_groups(simd, &mut text[..bytes], TIMESTAMPS, ahead);
     let shortest = if zone.is_some() { SECONDS_END + 2 } else { SECONDS_END };
     for (index, (slot, span)) in text.as_chunks::<32>().0.iter().zip(spans).enumerate() {
         let len = significant_end(simd, slot, TIMESTAMPS).max(shortest);
@@ -157,7 +165,7 @@ pub(super) fn timestamps<S: Simd>(
     if let Some(zone) = zone {
         zone.append_name(first, cells)?;
     }
-    if latest >= DAY_COUNT {
+    if u64::from(latest) >= DAY_COUNT {
         // Hive's own `+` before a long year reads back only where a zone follows.
         let years = -999_999_999..=if zone.is_some() { 999_999_999 } else { 9999 };
         respell_far_days(times.iter().copied(), first, years, cells, faults)?;

@@ -9,6 +9,7 @@ mod framing;
 mod guard;
 mod keys;
 mod spelling;
+mod splicing;
 mod text;
 
 use std::ops::Range;
@@ -19,6 +20,7 @@ use self::encoder::Encoder;
 use self::framing::Framer;
 use self::guard::Surroundings;
 use self::spelling::{Frame, Spelling};
+use self::splicing::Splicer;
 use crate::error::{Error, ErrorKind, Result};
 use crate::options::WriteOptions;
 use crate::report::Faults;
@@ -29,8 +31,8 @@ use crate::values::write::TextCells;
 /// The memory that the cells of a run should take: a good part of any CPU's second-level cache.
 const RUN_BYTES: usize = 128 << 10;
 /// Below this many rows, setting up each column costs more than cache misses do.
-const FEWEST_ROWS: usize = 128;
-const MOST_ROWS: usize = 1024;
+const FEWEST_ROWS: usize = 184;
+const MOST_ROWS: usize = 1016;
 /// A run whose text passes this is begun again with fewer rows.
 const MOST_RUN_BYTES: usize = 16 << 20;
 
@@ -46,6 +48,7 @@ pub(crate) fn serializer(table: &TableDef, options: &WriteOptions) -> Result<Box
         columns: table.columns().to_vec(),
         cells: TextCells::new(&spelling.dialect.null_marker),
         framer: Framer::default(),
+        splicer: Splicer::new(&spelling),
         run_rows: FEWEST_ROWS,
         spelling,
     }))
@@ -67,26 +70,52 @@ struct DelimitedSerializer {
     encoders: Vec<Encoder>,
     cells: TextCells,
     framer: Framer,
+    splicer: Splicer,
     run_rows: usize,
 }
 
 impl DelimitedSerializer {
+    /// Formats a run into `self.cells`, without the columns that `is_left_out` picks.
     fn format_run(
         &mut self,
         arrays: &[ArrayRef],
         rows: Range<usize>,
+        is_left_out: impl Fn(&Column, &ArrayRef) -> bool,
         faults: &mut Faults,
     ) -> Result<()> {
         let Self { spelling, cells, .. } = self;
         cells.clear();
         cells.set_room((rows.len() > 1).then_some(MOST_RUN_BYTES));
         for ((encoder, column), array) in self.encoders.iter_mut().zip(&self.columns).zip(arrays) {
-            faults.in_field(&column.name, |faults| {
-                encoder.encode(array, rows.clone(), None, spelling, cells, faults)
-            })?;
+            if !is_left_out(column, array) {
+                faults.in_field(&column.name, |faults| {
+                    encoder.encode(array, rows.clone(), None, spelling, cells, faults)
+                })?;
+            }
         }
         cells.set_room(None);
         Ok(())
+    }
+
+    /// Tries to append a run without copying its strings into cells. If it returns false, it has
+    /// changed neither `output` nor `faults`.
+    fn splice_run(
+        &mut self,
+        arrays: &[ArrayRef],
+        rows: Range<usize>,
+        output: &mut Output,
+        faults: &mut Faults,
+    ) -> bool {
+        let work = |faults: &mut Faults| {
+            let is_spliced =
+                |column: &Column, array: &ArrayRef| splicing::source(column, array).is_some();
+            self.format_run(arrays, rows.clone(), is_spliced, faults).map_err(drop)?;
+            let sources =
+                self.columns.iter().zip(arrays).map(|(column, it)| splicing::source(column, it));
+            let is_done = self.splicer.append(sources, &self.cells, rows, &self.spelling, output);
+            is_done.then_some(()).ok_or(())
+        };
+        faults.attempt(work).inspect_err(|()| self.splicer.back_off()).is_ok()
     }
 }
 
@@ -106,12 +135,21 @@ impl Serializer for DelimitedSerializer {
         let frame = Frame::of(output);
         if frame != self.spelling.frame {
             self.spelling.frame = frame;
+            self.splicer = Splicer::new(&self.spelling);
             self.encoders = encoders(&self.columns, &self.spelling)?;
         }
         let mut start = 0;
         while start < len {
             let rows = start..len.min(start + self.run_rows);
-            match faults.attempt(|faults| self.format_run(columns, rows.clone(), faults)) {
+            if self.splicer.is_worth_trying()
+                && self.splice_run(columns, rows.clone(), output, faults)
+            {
+                start = rows.end;
+                continue;
+            }
+            match faults
+                .attempt(|faults| self.format_run(columns, rows.clone(), |_, _| false, faults))
+            {
                 Err(error) if error.kind() == ErrorKind::Limit && rows.len() > 1 => {
                     self.run_rows = rows.len().div_ceil(4);
                     continue;
@@ -120,7 +158,9 @@ impl Serializer for DelimitedSerializer {
             }
             let row_bytes = self.cells.bytes() / rows.len();
             let fewest = (MOST_RUN_BYTES / 16 / row_bytes).clamp(1, FEWEST_ROWS);
-            self.run_rows = (RUN_BYTES / row_bytes / 64 * 64).clamp(fewest, MOST_ROWS);
+            // With an odd number of cache lines of spans, columns do not evict each other.
+            self.run_rows = (RUN_BYTES / row_bytes / 16 * 16 + 8).clamp(fewest, MOST_ROWS);
+            self.splicer.observe(&self.columns, &self.cells);
             self.framer.append(&mut self.cells, rows.clone(), &self.spelling, output, faults)?;
             start = rows.end;
         }

@@ -11,7 +11,7 @@ use crate::values::write::TextCells;
 /// The treatment of the strings at one place in a type.
 pub(super) struct TextRules {
     /// A string without any of these is written as it is.
-    special: ByteSet,
+    pub special: ByteSet,
     /// Those of them that escaping may not be enough for.
     risky: ByteSet,
     around: Surroundings,
