@@ -48,7 +48,7 @@ def setting(runner: Runner) -> str:
 
 def chart(results: Results) -> str:
     """A pair of bars for each table: ours, and the fastest peer's. Both panels share one scale."""
-    left, longest_bar, width, row_height = 130, 480, 760, 38
+    left, longest_bar, width, row_height = 136, 460, 770, 38
     panels = {
         work: [
             (table.name, ours, *peer)
