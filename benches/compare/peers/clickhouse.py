@@ -51,6 +51,14 @@ def join(value: str, field: Field, depth: int) -> str:
     return f"arrayStringConcat(arrayMap(x{depth} -> {item}, {value}), '{separator(depth)}')"
 
 
+def escape(text: str) -> str:
+    """ClickHouse's own TSV spells a tab as a backslash and `t`, which Hive reads as `t`."""
+    for special in ("\\", "\t"):
+        escaped = "\\" + special
+        text = f"replaceAll({text}, {quoted(special)}, {quoted(escaped)})"
+    return text
+
+
 class Peer:
     def __init__(self, table: Table, threads: int) -> None:
         if table.escaped and table.nested:
@@ -103,9 +111,10 @@ class Peer:
     def write(self, path: str) -> None:
         table = self.table
         texts = [join(f"{c.name}_", c, 1) if c.members else f"{c.name}_" for c in table.columns]
-        text_format = "TSV" if table.escaped else "CustomSeparated"
-        if table.separator == "\t" and not table.escaped:
-            text_format = "TSVRaw"
+        if table.escaped:
+            pairs = zip(texts, table.columns, strict=True)
+            texts = [escape(text) if column.kind == "string" else text for text, column in pairs]
+        text_format = "TSVRaw" if table.separator == "\t" else "CustomSeparated"
         # One thread reads the table, to keep the rows in order; the others format them.
         self.session.query(
             f"INSERT INTO FUNCTION file({quoted(path)}, {text_format})"
