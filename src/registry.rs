@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::codec::{Codec, Codecs};
 use crate::error::{Error, Result};
-use crate::file_format::text::TextFile;
+use crate::file_format::text::{LzoTextFile, TextFile};
 use crate::file_format::{
     BlockWriter, ContainerOutput, CsvFile, FileFormat, InputFormat, OutputFormat, RcFile, RowFile,
     SequenceFile,
@@ -145,9 +145,9 @@ fn built_in_input(class: &str) -> Option<Arc<dyn InputFormat>> {
         | "org.apache.hadoop.mapred.lib.NLineInputFormat"
         | "org.apache.hadoop.mapreduce.lib.input.TextInputFormat"
         | "org.apache.hadoop.mapreduce.lib.input.CombineTextInputFormat"
-        | "org.apache.hadoop.hive.ql.io.SkippingTextInputFormat"
-        | "com.hadoop.mapred.DeprecatedLzoTextInputFormat"
-        | "com.hadoop.mapreduce.LzoTextInputFormat" => Arc::new(TextFile),
+        | "org.apache.hadoop.hive.ql.io.SkippingTextInputFormat" => Arc::new(TextFile),
+        "com.hadoop.mapred.DeprecatedLzoTextInputFormat"
+        | "com.hadoop.mapreduce.LzoTextInputFormat" => Arc::new(LzoTextFile),
         classes::SEQUENCE_FILE_INPUT_FORMAT
         | "org.apache.hadoop.mapred.lib.CombineSequenceFileInputFormat"
         | "org.apache.hadoop.mapreduce.lib.input.SequenceFileInputFormat" => Arc::new(SequenceFile),

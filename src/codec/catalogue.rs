@@ -41,10 +41,10 @@ impl Codecs {
 
     /// The codec that a text file's extension stands for, in any letter case.
     pub fn for_file(&self, file_name: &str) -> Option<Arc<dyn Codec>> {
-        let file_name = file_name.to_ascii_lowercase();
         self.find(|codec| {
-            let extension = codec.extension().to_ascii_lowercase();
-            !extension.is_empty() && file_name.ends_with(&extension)
+            let extension = codec.extension().as_bytes();
+            let tail = &file_name.as_bytes()[file_name.len().saturating_sub(extension.len())..];
+            !extension.is_empty() && tail.eq_ignore_ascii_case(extension)
         })
     }
 
@@ -70,7 +70,7 @@ impl Codecs {
 /// Athena's and Spark's one property, or Hive's and Hadoop's switch and class.
 fn declared_codec(table: &TableDef) -> Option<&str> {
     let first_of = |keys: &[&str]| keys.iter().find_map(|key| table.property(key));
-    first_of(&["write.compression", "compression"]).or_else(|| {
+    let declared = first_of(&["write.compression", "compression"]).or_else(|| {
         let switch = first_of(&[
             "hive.exec.compress.output",
             "mapreduce.output.fileoutputformat.compress",
@@ -81,7 +81,10 @@ fn declared_codec(table: &TableDef) -> Option<&str> {
             "mapred.output.compression.codec",
         ]);
         switch.trim().eq_ignore_ascii_case("true").then(|| class.unwrap_or("deflate"))
-    })
+    });
+    // hadoop-lzo's input formats pass over every other file.
+    declared
+        .or_else(|| table.input_format_class().ends_with("LzoTextInputFormat").then_some("lzop"))
 }
 
 /// A codec that Hadoop installations have, whether or not this build does.

@@ -2,6 +2,7 @@
 
 use std::io::BufRead;
 
+use super::pool::BufferPool;
 use super::{CHUNK_BYTES, Chunks, Cursor};
 use crate::codec::Decompressor;
 use crate::error::Result;
@@ -12,17 +13,17 @@ const FIRST_CHUNK_BYTES: usize = 64 << 10;
 /// The decompressed form of `compressed`. An error's offset counts decompressed bytes.
 pub(crate) fn decompress(compressed: Chunks, mut decompressor: Box<dyn Decompressor>) -> Chunks {
     let mut input = Cursor::new(compressed, 0);
+    let pool = BufferPool::default();
     let (mut produced, mut has_more) = (0, true);
     Box::new(std::iter::from_fn(move || {
         has_more.then(|| {
             let capacity = produced.clamp(FIRST_CHUNK_BYTES as u64, CHUNK_BYTES as u64);
-            let mut chunk = Vec::with_capacity(capacity as usize);
+            let mut chunk = pool.take(capacity as usize);
             let outcome = fill(decompressor.as_mut(), &mut input, &mut chunk);
             produced += chunk.len() as u64;
             has_more = matches!(outcome, Ok(true));
             outcome.map_err(|error| error.at_offset(produced))?;
-            chunk.shrink_to_fit();
-            Ok(chunk.into())
+            Ok(pool.lend(chunk))
         })
     }))
 }

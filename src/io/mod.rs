@@ -4,6 +4,7 @@ mod cursor;
 mod decompress;
 mod file;
 mod memory;
+mod pool;
 mod source;
 mod stream;
 pub(crate) mod vint;

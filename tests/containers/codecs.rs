@@ -135,9 +135,9 @@ fn a_registered_codec_goes_before_a_built_in_one() {
     let reader = hive_serde::ReaderBuilder::new(Setup::new("TEXTFILE").table)
         .with_registry(&registry)
         .with_file_name("file.xz");
-    let batches = reader.build_from_bytes("a\x01b\nc\x01d\n").unwrap().read_all().unwrap();
+    let batches = reader.build_from_bytes("w\x01x\ny\x01z\n").unwrap().read_all().unwrap();
     assert_eq!(
         serde_json::json!(crate::support::rows(&batches)),
-        serde_json::json!([["a", "b"], ["c", "d"]])
+        serde_json::json!([["w", "x"], ["y", "z"]])
     );
 }

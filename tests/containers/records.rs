@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use hive_serde::ErrorKind;
 use hive_serde::bytes::Bytes;
 use hive_serde::schema::{Projection, Selection};
+use hive_serde::{ErrorKind, Mode};
 
 use crate::harness::{CODECS, COMPRESSION_TYPE, Rows, Setup, WHOLE, noise, sample_rows};
 
@@ -12,7 +12,8 @@ use crate::harness::{CODECS, COMPRESSION_TYPE, Rows, Setup, WHOLE, noise, sample
 fn every_container_with_every_codec() {
     for codec in CODECS {
         let text = Setup::new("TEXTFILE").compressed(codec);
-        for setup in Setup::binary_containers(codec).into_iter().chain([text]) {
+        for mut setup in Setup::binary_containers(codec).into_iter().chain([text]) {
+            setup.write.policy = Mode::Hive.into();
             for rows in [vec![], vec![vec![]], sample_rows(12)] {
                 let file = setup.write(&rows).unwrap();
                 for chunk in [1, 13, usize::MAX] {
@@ -20,6 +21,14 @@ fn every_container_with_every_codec() {
                 }
             }
         }
+    }
+}
+
+#[test]
+fn a_file_that_hive_could_not_read_is_refused() {
+    for (stored_as, codec) in [("RCFILE", "bzip2"), ("RCFILE", "lzop"), ("SEQUENCEFILE", "lzop")] {
+        let error = Setup::new(stored_as).compressed(codec).write(&[]).unwrap_err();
+        assert!(error.kind() == ErrorKind::Invalid && error.message().contains(codec), "{error}");
     }
 }
 

@@ -1,5 +1,6 @@
 //! Java class names.
 
+use hive_serde::schema::classes::TEXT_OUTPUT_FORMAT;
 use hive_serde::{ErrorKind, ReaderBuilder, Registry, TableDef, WriteOptions};
 
 fn table(clauses: &str) -> TableDef {
@@ -46,4 +47,15 @@ fn registries_share_nothing() {
     assert!(registry.input_format("com.example.In").is_ok());
     assert!(earlier.input_format("com.example.In").is_err());
     assert!(Registry::default().input_format("com.example.In").is_err());
+}
+
+#[test]
+fn an_lzo_table_is_written_with_lzop_and_its_indexes_hold_no_rows() {
+    let table = with_formats("com.hadoop.mapred.DeprecatedLzoTextInputFormat", TEXT_OUTPUT_FORMAT);
+    let format = Registry::default().file_format(&table).unwrap();
+    assert_eq!(format.extension(&table, &WriteOptions::default()).unwrap(), ".lzo");
+    let index = ReaderBuilder::new(table).with_file_name("part.lzo.index");
+    assert!(
+        index.build_from_bytes(&b"\0\0\0\0\0\0\0\x26"[..]).unwrap().read_all().unwrap().is_empty()
+    );
 }

@@ -32,7 +32,7 @@ impl OutputFormat for RcFile {
         let group_bytes =
             size_property(output.table, "hive.io.rcfile.record.buffer.size", DEFAULT_GROUP_BYTES)?;
         let mut writer = Box::new(RcWriter {
-            file: FileOutput::new(output.sink, Layout::Columnar { columns }, codec.as_deref())?,
+            file: FileOutput::new(output, Layout::Columnar { columns }, codec.as_deref())?,
             group_bytes: group_bytes.min(limit).min(LARGEST_GROUP_BYTES),
             limit,
             footer: margins.footer,

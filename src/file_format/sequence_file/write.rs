@@ -61,8 +61,9 @@ impl OutputFormat for SequenceFile {
         let limit = output.options.limits.longest_record();
         let block_bytes =
             size_property(output.table, "io.seqfile.compress.blocksize", DEFAULT_BLOCK_BYTES)?;
+        let header = output.header;
         let mut writer = Box::new(SequenceWriter {
-            file: FileOutput::new(output.sink, layout, codec.as_deref())?,
+            file: FileOutput::new(output, layout, codec.as_deref())?,
             class,
             has_blocks,
             block_bytes: block_bytes.min(limit),
@@ -74,7 +75,7 @@ impl OutputFormat for SequenceFile {
             spare: Vec::new(),
         });
         for line in 0..margins.header {
-            writer.write_row(if line == 0 { output.header } else { &[] })?;
+            writer.write_row(if line == 0 { header } else { &[] })?;
         }
         Ok(if codec.is_some() { Box::new(WriteBehind::new(writer)) } else { writer })
     }

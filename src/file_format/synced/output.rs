@@ -5,6 +5,8 @@ use std::io::Write;
 use super::{Header, Layout, SYNC_BYTES};
 use crate::codec::{Codec, Compressor};
 use crate::error::{Error, Result};
+use crate::file_format::ContainerOutput;
+use crate::report::Mode;
 use crate::schema::TableDef;
 
 /// A file being written. Small parts gather in `buffer` until [`drain`](Self::drain).
@@ -18,15 +20,18 @@ pub(in crate::file_format) struct FileOutput {
 impl FileOutput {
     /// Starts with the header.
     pub fn new(
-        sink: Box<dyn Write + Send>,
+        output: ContainerOutput<'_>,
         layout: Layout,
         codec: Option<&dyn Codec>,
     ) -> Result<Self> {
+        if let Some(codec) = codec.filter(|_| output.options.policy.mode() == Mode::Checked) {
+            check_hive_reads(&layout, codec)?;
+        }
         let header = Header::new(layout, codec.map(|codec| codec.class_name().to_owned()));
         let mut buffer = Vec::new();
         header.write(&mut buffer);
         let compressor = codec.map(|codec| codec.compressor()).transpose()?;
-        Ok(Self { buffer, sink, compressor, sync_mark: header.sync_mark })
+        Ok(Self { buffer, sink: output.sink, compressor, sync_mark: header.sync_mark })
     }
 
     pub fn is_compressed(&self) -> bool {
@@ -77,6 +82,18 @@ impl FileOutput {
         self.drain()?;
         Ok(self.sink.flush()?)
     }
+}
+
+/// Refuses the codecs that Hive writes in a container and then cannot read.
+fn check_hive_reads(layout: &Layout, codec: &dyn Codec) -> Result<()> {
+    let (message, other) = match (codec.name(), layout) {
+        ("bzip2", Layout::Columnar { .. }) => {
+            ("Hive reads a bzip2 RCFile as having no rows", "gzip")
+        }
+        ("lzop", _) => ("Hive reads lzop only as a text file", "lzo"),
+        _ => return Ok(()),
+    };
+    Err(Error::invalid(message).with_fix(format!("use {other}, or Hive mode to write it anyway")))
 }
 
 /// A size in bytes that a table's property may give.

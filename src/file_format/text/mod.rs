@@ -18,6 +18,9 @@ use crate::values::charset::Charset;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TextFile;
 
+/// hadoop-lzo's input formats: text files, beside which may lie indexes that hold no rows.
+pub(crate) struct LzoTextFile;
+
 /// The table's character set, if whole files are converted here rather than lines by the SerDe.
 ///
 /// Hive cuts lines on raw bytes, which tears UTF-16 and UTF-32 apart. Only a policy that asks for

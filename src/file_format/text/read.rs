@@ -2,7 +2,7 @@
 
 use super::cutter::BYTE_ORDER_MARK;
 use super::line_ends::overlaps_itself;
-use super::{LineFramer, TextFile, whole_file_charset};
+use super::{LineFramer, LzoTextFile, TextFile, whole_file_charset};
 use crate::codec::Codecs;
 use crate::error::Result;
 use crate::file_format::background::ReadAhead;
@@ -43,6 +43,15 @@ impl InputFormat for TextFile {
                 Box::new(SplitReader { starts_in_line: true, ..reader })
             }
         })
+    }
+}
+
+impl InputFormat for LzoTextFile {
+    fn open(&self, mut input: ContainerInput<'_>) -> Result<Box<dyn BlockReader>> {
+        if input.source.name().ends_with(".lzo.index") || !input.settle_range(false) {
+            return Ok(Box::new(NoBlocks));
+        }
+        TextFile.open(input)
     }
 }
 
