@@ -5,7 +5,8 @@ use std::io::Write;
 use hive_serde::row_format::{CustomSerDe, Row, RowBuilder, RowSerDe};
 use hive_serde::{Error, ReaderBuilder, Registry, Result, TableDef, WriterBuilder};
 
-struct KeyValue;
+/// Pairs of a column's name and its value. A NULL is left out.
+pub struct KeyValue;
 
 impl RowSerDe for KeyValue {
     fn read<'a>(&self, record: &'a [u8], row: &mut RowBuilder<'a>) -> Result<()> {

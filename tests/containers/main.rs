@@ -6,10 +6,13 @@
 mod support;
 
 mod codecs;
+mod custom;
 mod damage;
 mod framer;
 mod harness;
+mod hive;
 mod records;
 mod registry;
 mod sources;
 mod splits;
+mod tables;
