@@ -10,7 +10,7 @@ use crate::options::ReadOptions;
 use crate::registry::Registry;
 use crate::report::FaultKind;
 use crate::row_format::{Block, Cells};
-use crate::schema::{Projection, StoredAs, TableDef};
+use crate::schema::{Column, HiveType, Projection, StoredAs, TableDef};
 use crate::values::charset::Charset;
 
 const SAMPLE_BYTES: usize = 1 << 20;
@@ -26,12 +26,14 @@ pub(super) struct Sample {
 
 impl Sample {
     pub fn read(table: &TableDef, source: &Arc<dyn Source>, registry: &Registry) -> Result<Self> {
+        let width = if table.stored_as() == Some(StoredAs::RcFile) { ALL_COLUMNS } else { 1 };
+        let table = &table.clone().with_columns(vec![Column::new("", HiveType::String); width]);
         let mut blocks =
             registry.input_format(table.input_format_class())?.open(ContainerInput {
                 source: source.clone(),
                 range: 0..u64::MAX,
                 table,
-                projection: &Projection::all(ALL_COLUMNS),
+                projection: &Projection::all(width),
                 options: &ReadOptions::default(),
                 codecs: registry.codecs(),
             })?;
