@@ -27,7 +27,8 @@ pub(super) fn advice(judge: &Judge<'_>, record: &[u8], is_cut_off: bool) -> Opti
         return Some(judge.blame(quoted).advice);
     }
     let is_open = |field: &[u8]| field.starts_with(b"\"") && !field[1..].contains(&b'"');
-    if judge.layout.family != Family::Csv && quoted.fields(record).last().is_some_and(is_open) {
+    let ends_open = |line| quoted.fields(line).last().is_some_and(is_open);
+    if judge.layout.family != Family::Csv && judge.texts().take(1).chain([record]).any(ends_open) {
         return Some(Advice::new(
             "a quoted value goes on past a line break, and Hive cuts lines before fields",
             "declare USING csv in place of the ROW FORMAT and STORED AS clauses",

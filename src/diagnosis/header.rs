@@ -1,10 +1,11 @@
 //! Column names and titles above the data.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::first_lines::Line;
 use super::layout::Splitter;
 use super::{Advice, is_null_word};
+use crate::error::KEPT_TEXT_BYTES;
 use crate::schema::{Column, HiveType};
 
 const LONGEST_NAME: usize = 256;
@@ -113,17 +114,49 @@ pub(super) fn advice(
     let Line { number, .. } = lines[index];
     let above = if index > 0 { ", below a title" } else { "" };
     let advice = Advice::new(format!("line {number} is a header{above}"), skip_lines(number));
-    let place_of = |field| {
-        columns.iter().position(|column| letters(unqualified(field)).eq(letters(&column.name)))
-    };
-    let fields = splitter.into_iter().flat_map(|splitter| splitter.fields(lines[index].text()));
-    if fields.take(256).enumerate().all(|(at, field)| place_of(field).is_none_or(|to| to == at)) {
-        return advice;
+    let disorder = splitter.and_then(|splitter| disorder(lines[index].text(), columns, splitter));
+    disorder.into_iter().fold(advice, Advice::and)
+}
+
+/// For a header that is mostly the column names: what to do if one stands in another's place.
+/// Such a file would read with its columns swapped.
+pub(super) fn disorder(header: &[u8], columns: &[Column], splitter: &Splitter) -> Option<Advice> {
+    // Only the start of a skipped line is kept, which may end within a name.
+    let whole = splitter.count(header) - usize::from(header.len() == KEPT_TEXT_BYTES);
+    let fields = || splitter.fields(header).take(whole).map(unqualified);
+    if fields().zip(columns).all(|(field, column)| letters(field).eq(letters(&column.name))) {
+        return None;
     }
-    advice.and(Advice::new(
-        "its names are not in the table's order, and Hive matches fields by position",
-        "declare the columns in the header's order",
-    ))
+    let key = |name| letters(name).collect::<String>();
+    let mut places = HashMap::<String, Vec<usize>>::new();
+    for (place, column) in columns.iter().enumerate() {
+        places.entry(key(&column.name)).or_default().push(place);
+    }
+    places.remove("");
+    let named: Vec<_> = fields()
+        .enumerate()
+        .filter_map(|(at, field)| Some((at, places.get(&key(field))?)))
+        .collect();
+    let (at, places) = named.iter().find(|(at, places)| !places.contains(at))?;
+    (named.len() >= 2 && named.len() * 2 > whole).then(|| {
+        let (name, field, column) = (&columns[places[0]].name, at + 1, places[0] + 1);
+        Advice::new(
+            format!(
+                "the header has {name} as field {field}, but it is the table's column {column}"
+            ),
+            "declare the columns in the header's order: Hive matches them by position",
+        )
+    })
+}
+
+/// Whether a line is the sum that a spreadsheet or a database's shell puts below the rows.
+pub(super) fn footer(line: &[u8]) -> Option<Advice> {
+    let words = line.split(|byte| !byte.is_ascii_alphabetic()).filter(|word| !word.is_empty());
+    let first = words.take(1).next()?.to_ascii_lowercase();
+    let starts_line = !line.first().is_some_and(u8::is_ascii_digit);
+    let is_footer = matches!(&first[..], b"total" | b"totals" | b"sum" | b"grand" | b"rows");
+    let fix = "if it is the last, set the table property 'skip.footer.line.count'='1'";
+    (is_footer && starts_line).then(|| Advice::new("the line is a total or a footer", fix))
 }
 
 pub(super) fn repeated() -> Advice {
@@ -144,7 +177,7 @@ pub(super) fn preamble(
     columns: &[Column],
     splitter: &Splitter,
 ) -> Option<(usize, Advice)> {
-    let width = splitter.count(lines.last()?.text());
+    let width = columns.len();
     let is_data = |line: &Line| {
         let pairs = || splitter.fields(line.text()).map(<[u8]>::trim_ascii).zip(columns);
         let mut numbers = pairs().filter(|(field, column)| {
@@ -160,8 +193,8 @@ pub(super) fn preamble(
     let count = lines.iter().position(is_data).filter(|&count| count > 0)?;
     let is_short = |line: &Line| splitter.count(line.text()) * 2 <= width;
     let is_full = |line: &Line| splitter.count(line.text()) == width;
-    let is_plausible = width >= columns.len()
-        && lines[count..].iter().all(is_data)
+    let is_plausible = lines[count..].iter().filter(|line| is_data(line)).count() * 2
+        > lines.len() - count
         && lines[..count].iter().all(|line| is_short(line) || is_full(line));
     let cause = match lines[count - 1].number {
         1 => "line 1 is a header or a title".into(),

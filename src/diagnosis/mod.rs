@@ -89,7 +89,7 @@ impl Diagnosis {
             if let Some(charset) = charset.filter(|charset| !charset.is_wide()) {
                 lines.iter_mut().for_each(|line| line.decode(&charset));
             }
-            examine(table, layout.as_ref(), &lines)
+            examine(table, layout.as_ref(), first_lines.skipped.as_deref(), &lines)
         };
         Self { table: table.clone(), lines, findings }
     }
@@ -171,6 +171,13 @@ impl Diagnosis {
         if header::names_all(record, columns) {
             return Some(header::repeated());
         }
+        let is_first = self.lines.first().is_some_and(|line| line.raw == record);
+        // Beside a first column of strings, `Total` could be a value.
+        let is_word_astray =
+            is_ragged || columns.first().is_some_and(|first| !values::is_text(&first.data_type));
+        if let Some(advice) = header::footer(record).filter(|_| is_word_astray && !is_first) {
+            return Some(advice);
+        }
         let layout = Layout::of(&self.table).filter(|_| !record.is_empty())?;
         let headers = self.findings.iter().map(|finding| finding.lines.end).max().unwrap_or(0);
         let mut lines = &self.lines[headers..];
@@ -235,7 +242,12 @@ fn signature_of(
     (!is_expected || !matches!(signature, Signature::WideText(_))).then_some(signature)
 }
 
-fn examine(table: &TableDef, layout: Option<&Layout>, lines: &[Line]) -> Vec<Finding> {
+fn examine(
+    table: &TableDef,
+    layout: Option<&Layout>,
+    skipped: Option<&[u8]>,
+    lines: &[Line],
+) -> Vec<Finding> {
     let own = layout.map(|layout| &layout.splitter);
     let header = header::find(lines, table.columns(), own);
     let misfit = layout.and_then(|layout| {
@@ -256,6 +268,10 @@ fn examine(table: &TableDef, layout: Option<&Layout>, lines: &[Line]) -> Vec<Fin
     }
     if let Some(Misfit { advice, .. }) = misfit {
         findings.push(Finding { kind: FaultKind::Separator, lines: 0..0, advice });
+    } else if let (None, Some(line), Some(own)) = (header, skipped, own)
+        && let Some(advice) = header::disorder(line, table.columns(), own)
+    {
+        findings.push(Finding { kind: FaultKind::Header, lines: 0..0, advice });
     }
     findings
 }

@@ -90,14 +90,11 @@ fn unparsable(table: &TableDef, fault: &Fault, data_type: &HiveType) -> Option<A
     let text = fault.text.trim_ascii();
     let is_nested = !table.columns().iter().any(|column| column.name == fault.column);
     let is_delimited = table.serde_class() == classes::LAZY_SIMPLE_SERDE;
+    let is_csv = table.serde_class() == classes::CSV_SERDE;
     let item_separator = text.iter().find(|byte| b",;|:=".contains(byte));
     if is_null_word(text) {
         let marker = literal(&fault.text);
-        let key = if table.serde_class().ends_with(".CsvSerDe") {
-            "nullValue"
-        } else {
-            "serialization.null.format"
-        };
+        let key = if is_csv { "nullValue" } else { "serialization.null.format" };
         let fix = format!("set the property '{key}'={marker}");
         Some(Advice::new(format!("{marker} stands for NULL in this file"), fix))
     } else if is_nested && matches!(text, [b'[' | b'{', ..]) {
@@ -106,8 +103,10 @@ fn unparsable(table: &TableDef, fault: &Fault, data_type: &HiveType) -> Option<A
         let fix =
             format!("declare ROW FORMAT SERDE '{}', or remove the quotes", classes::OPEN_CSV_SERDE);
         Some(Advice::new("this is quoted CSV, and delimited text has no quoting", fix))
+    } else if matches!(text, [b'#', .., b'!' | b'?' | b'#']) {
+        Some(Advice::new("it is a spreadsheet's error", "correct the cell, and export it again"))
     } else if is_time(data_type) {
-        time(text, data_type)
+        time(text, data_type, is_csv)
     } else if let (true, true, Some(&byte)) = (is_nested, is_delimited, item_separator) {
         let is_key = fault.column.ends_with("[].key") && b":=".contains(&byte);
         let (parts, separator) =
@@ -125,7 +124,13 @@ fn number(text: &[u8]) -> Option<Advice> {
     let text = std::str::from_utf8(text).ok()?;
     let marks: String =
         text.chars().filter(|c| !c.is_ascii_digit() && !"+-".contains(*c)).collect();
-    if !text.contains(|c: char| c.is_ascii_digit()) {
+    if text.parse::<f64>().is_ok_and(|number| !number.is_finite()) {
+        let cause = "only FLOAT and DOUBLE hold NaN and the infinities";
+        return Some(Advice::new(
+            cause,
+            "declare the column DOUBLE, or make the text a null marker",
+        ));
+    } else if !text.contains(|c: char| c.is_ascii_digit()) {
         return None;
     }
     let is_group = text.rsplit_once(',').is_some_and(|(_, last)| last.len() == 3);
@@ -186,7 +191,7 @@ pub(super) fn encoding(table: &TableDef, record: &[u8]) -> Advice {
     )
 }
 
-fn time(text: &[u8], data_type: &HiveType) -> Option<Advice> {
+fn time(text: &[u8], data_type: &HiveType, is_csv: bool) -> Option<Advice> {
     let is_digits = text.iter().all(u8::is_ascii_digit);
     let patterns: Vec<String> = match text.len() {
         4 | 5 | 9 | 10 if is_digits => {
@@ -214,22 +219,30 @@ fn time(text: &[u8], data_type: &HiveType) -> Option<Advice> {
     let reads_text = |pattern: &&String| {
         TimestampFormats::parse_list(pattern).is_ok_and(|formats| formats.parse(text).is_some())
     };
-    let patterns: Vec<_> =
-        patterns.iter().filter(reads_text).map(|p| literal(p.as_bytes())).collect();
+    // Only a list of patterns needs its commas escaped.
+    let quoted = |pattern: &String| {
+        literal(pattern.replace("\\,", if is_csv { "," } else { "\\," }).as_bytes())
+    };
+    let patterns: Vec<_> = patterns.iter().filter(reads_text).map(quoted).collect();
+    let setting = match (is_csv, data_type) {
+        (true, HiveType::Date) => "set the property 'dateFormat'",
+        (true, _) => "set the property 'timestampFormat'",
+        (false, HiveType::Date) => {
+            "declare the column TIMESTAMP and set the property 'timestamp.formats'"
+        }
+        (false, _) => "set the property 'timestamp.formats'",
+    };
     let cause = match patterns.len() {
         0 if text.iter().any(u8::is_ascii_digit) => {
-            return Some(Advice::new(
-                "there is no such date or time, or it is not written as yyyy-MM-dd HH:mm:ss",
-                "correct it, or give a TIMESTAMP column its pattern in 'timestamp.formats'",
-            ));
+            let cause =
+                "there is no such date or time, or it is not written as yyyy-MM-dd HH:mm:ss";
+            return Some(Advice::new(cause, format!("correct it, or {setting} to its pattern")));
         }
         0 => return None,
         1 => "the date is not written as yyyy-MM-dd HH:mm:ss",
         _ => "the date is not written as yyyy-MM-dd, and either number could be the month",
     };
-    let first = if *data_type == HiveType::Date { "declare the column TIMESTAMP and " } else { "" };
-    let fix = format!("{first}set the property 'timestamp.formats'={}", patterns.join(" or "));
-    Some(Advice::new(cause, fix))
+    Some(Advice::new(cause, format!("{setting}={}", patterns.join(" or "))))
 }
 
 /// The `java.time` pattern of `text`, if its date has the parts of `order`, such as `dMy`.
