@@ -303,12 +303,12 @@ fn long_rows_make_smaller_batches() {
 
 #[test]
 fn a_view_reports_the_buffer_that_it_keeps_alive_once() {
-    let input = bytes::Bytes::from(format!("{},{}\n", "v".repeat(20), "x".repeat(8 << 20)));
+    let input = bytes::Bytes::from(format!("{},{}\n", "v".repeat(20), "x".repeat(1 << 20)));
     for mode in MODES {
         let builder = builder(&typed("string string", &[]), mode).with_columns(["c0"]);
         let batches = builder.build_from_bytes(input.clone()).unwrap().read_all().unwrap();
         let reported = batches[0].column(0).get_buffer_memory_size();
-        assert!((8 << 20..9 << 20).contains(&reported), "{reported}");
+        assert!((1 << 20..2 << 20).contains(&reported), "{reported}");
     }
 }
 
