@@ -30,7 +30,7 @@ pub struct Write {
     #[arg(long, value_name = "FORMAT", value_enum, ignore_case = true)]
     from: Option<FileKind>,
 
-    /// How CSV or JSON lines are spelled: encoding, header, sep, nullValue, timestampFormat, ...
+    /// How CSV is spelled: encoding, header, sep, nullValue, timestampFormat, ...
     #[arg(long, value_name = "KEY=VALUE", value_parser = key_and_value)]
     option: Vec<(String, String)>,
 

@@ -56,9 +56,10 @@ impl Input {
             let fix = "download it, or declare it as a table and use convert --to";
             return Err(Failure::usage("only CSV and JSON lines are taken from a URL", fix));
         }
-        if !options.is_empty() && !kind.is_text() {
-            return Err(Failure::usage("--option is for CSV and JSON lines", "leave it out"));
+        if !options.is_empty() && kind != FileKind::Csv {
+            return Err(Failure::usage("--option is for CSV", "leave it out"));
         }
+        text::check_options(&options)?;
         Ok(Self { file: Rereadable::of(path)?, kind, options })
     }
 

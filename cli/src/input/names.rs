@@ -5,6 +5,9 @@ use std::collections::HashMap;
 use hive_serde::schema::NameIndex;
 use hive_serde::{Column, Error, Result, TableDef};
 
+use crate::failure::{Failure, Outcome};
+use crate::flags::Common;
+
 /// Finds a table's columns by name: in any letter case and, if that leaves one choice, in any
 /// punctuation, so that `Unit Price` is `unit_price`.
 pub struct Pairing<'a> {
@@ -39,6 +42,11 @@ impl<'a> Pairing<'a> {
             found[index.map_or_else(|| self.exact.require(name, "column"), Ok)?] = true;
         }
         Ok(found)
+    }
+
+    /// For each column, whether `--columns` lists it.
+    pub fn selection(&self, common: &Common) -> Outcome<Option<Vec<bool>>> {
+        common.columns.as_ref().map(|paths| self.among(paths)).transpose().map_err(Failure::Usage)
     }
 
     /// For each column, which of `names` feeds it. Every name must be a column's, and every column

@@ -23,8 +23,9 @@ pub struct Rows<'a> {
     source: Source<'a>,
     explain: Box<dyn Fn(Error) -> Error + 'a>,
     shows_progress: bool,
-    /// What was passed over before the first row, in words.
-    pub skipped: Option<String>,
+    notes: Vec<String>,
+    /// How many rows were all NULL, if they are being counted.
+    blank_rows: Option<usize>,
 }
 
 impl<'a> Rows<'a> {
@@ -37,12 +38,35 @@ impl<'a> Rows<'a> {
     }
 
     fn new(source: Source<'a>) -> Self {
-        Self { source, explain: Box::new(|error| error), shows_progress: false, skipped: None }
+        Self {
+            source,
+            explain: Box::new(|error| error),
+            shows_progress: false,
+            notes: Vec::new(),
+            blank_rows: None,
+        }
     }
 
     /// Passes each error of reading through `explain`.
     pub fn explained_by(self, explain: impl Fn(Error) -> Error + 'a) -> Self {
         Self { explain: Box::new(explain), ..self }
+    }
+
+    /// Says what was passed over before the first row.
+    pub fn with_notes(self, notes: Vec<String>) -> Self {
+        Self { notes, ..self }
+    }
+
+    /// A spreadsheet saves an empty row as `,,`, and so does whoever means a row of NULLs.
+    pub fn counting_blank_rows(self) -> Self {
+        Self { blank_rows: Some(0), ..self }
+    }
+
+    /// What the user should know beyond the report.
+    pub fn notes(&self) -> impl Iterator<Item = String> {
+        let blank = self.blank_rows.filter(|&count| count > 0);
+        let blank = blank.map(|count| format!("rows without a value, kept as all NULL: {count}"));
+        self.notes.iter().cloned().chain(blank)
     }
 
     pub fn show_progress(&mut self) {
@@ -74,6 +98,7 @@ impl<'a> Rows<'a> {
         while let Some(batch) = self.next_batch().map_err(&self.explain)? {
             take(&batch)?;
             rows += batch.num_rows() as u64;
+            self.blank_rows = self.blank_rows.map(|count| count + blank_rows(&batch));
             if self.shows_progress && started.elapsed() > QUIET_START {
                 let bytes = total_bytes.and(progress.as_ref()).map(|it| it.bytes_read());
                 bar.get_or_insert_with(|| new_bar(total_bytes)).set_position(bytes.unwrap_or(rows));
@@ -94,6 +119,12 @@ impl From<Scan> for Rows<'_> {
     fn from(scan: Scan) -> Self {
         Self::new(Source::Table(scan))
     }
+}
+
+fn blank_rows(batch: &RecordBatch) -> usize {
+    let nulls: Option<Vec<_>> = batch.columns().iter().map(|array| array.logical_nulls()).collect();
+    let has_value = nulls.into_iter().flatten().map(|it| it.into_inner()).reduce(|a, b| &a | &b);
+    has_value.map_or(0, |has_value| has_value.len() - has_value.count_set_bits())
 }
 
 /// A bar of bytes, or a count of rows if the size is unknown. It goes when it is dropped.

@@ -2,6 +2,7 @@
 
 use arrow_array::cast::AsArray as _;
 use csv_core::{ReadFieldResult, ReaderBuilder};
+use hive_serde::schema::NameIndex;
 use hive_serde::{Column, Error, FaultKind, HiveType, TableDef};
 
 use super::{Input, Pairing, Rows};
@@ -10,15 +11,40 @@ use crate::flags::Common;
 
 /// How far down the column names may stand.
 const FIRST_LINES: u64 = 32;
+const TRIM: &str = "ignoreLeadingWhiteSpace";
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
+
+/// The keys of `--option`. The library passes over a key that it does not know.
+const OPTIONS: &[&str] = &[
+    "encoding",
+    "header",
+    "sep",
+    "delimiter",
+    "quote",
+    "escape",
+    "comment",
+    "nullValue",
+    "dateFormat",
+    "timestampFormat",
+    TRIM,
+    "ignoreTrailingWhiteSpace",
+    "skip.footer.line.count",
+];
 
 /// The record that names the columns.
 struct Header {
     separator: u8,
     names: Vec<String>,
-    lines_above: usize,
+    first_line: usize,
     /// The lines above it, and its own.
     lines: usize,
+}
+
+impl Header {
+    /// Whether it is written as `a, b, c`.
+    fn is_spaced(&self) -> bool {
+        self.names.len() > 1 && self.names[1..].iter().all(|name| name.starts_with(' '))
+    }
 }
 
 pub(super) fn csv(input: &Input, target: &TableDef, common: &Common) -> Outcome<Rows<'static>> {
@@ -34,20 +60,25 @@ pub(super) fn csv(input: &Input, target: &TableDef, common: &Common) -> Outcome<
     };
     let header = find_header(&first_lines(input, common)?, separators, &pairing)?;
     let columns = header_columns(&header.names, &pairing);
-    let separator = char::from(header.separator).to_string();
-    let mut found =
-        vec![("header", "false".into()), ("skip.header.line.count", header.lines.to_string())];
-    found.extend(given.is_none().then_some(("sep", separator)));
-    let selected = pairing.among(common.columns.iter().flatten()).map_err(Failure::Usage)?;
+    let selection = pairing.selection(common)?;
+    let names: Vec<_> = columns.iter().map(|column| column.name.as_str()).collect();
+    let sources = pairing.pair(&names, selection.as_deref(), &vec![true; pairing.columns.len()])?;
     // Columns that are left out are not parsed, so their faults do not matter.
-    let is_wanted = |name: &String| {
-        common.columns.is_none() || pairing.find(name).is_some_and(|at| selected[at])
-    };
-    let wanted = columns.iter().map(|column| column.name.clone()).filter(is_wanted).collect();
-    let mut rows = input.scan(definition(input, "csv", columns, &found)?, Some(wanted), common)?;
-    rows.skipped = (header.lines_above > 0)
-        .then(|| format!("skipped all above the column names in line {}", header.lines_above + 1));
-    Ok(rows)
+    let wanted = sources.into_iter().flatten().map(|position| names[position].into()).collect();
+
+    let mut found = vec![("header", "false".into())];
+    found.push(("skip.header.line.count", header.lines.to_string()));
+    found.extend(given.is_none().then(|| ("sep", char::from(header.separator).into())));
+    let mut notes = Vec::new();
+    if header.first_line > 1 {
+        notes.push(format!("skipped all above the column names in line {}", header.first_line));
+    }
+    if header.is_spaced() && option(input, TRIM).is_none() {
+        found.push((TRIM, "true".into()));
+        notes.push("dropped the spaces after separators, which the column names have too".into());
+    }
+    let rows = input.scan(definition(input, "csv", columns, &found)?, Some(wanted), common)?;
+    Ok(rows.with_notes(notes).counting_blank_rows())
 }
 
 pub(super) fn json_lines(
@@ -77,13 +108,20 @@ fn expected_columns(
     common: &Common,
     is_present: impl Fn(usize) -> bool,
 ) -> Outcome<Vec<Column>> {
-    let selected = pairing.among(common.columns.iter().flatten()).map_err(Failure::Usage)?;
+    let selection = pairing.selection(common)?;
     let given =
         pairing.among(common.partition.iter().map(|(key, _)| key)).map_err(Failure::Usage)?;
     let is_expected = |&index: &usize| {
-        (common.columns.is_none() || selected[index]) && (!given[index] || is_present(index))
+        selection.as_ref().is_none_or(|selected| selected[index])
+            && (!given[index] || is_present(index))
     };
     Ok((0..given.len()).filter(is_expected).map(|index| pairing.columns[index].clone()).collect())
+}
+
+pub(super) fn check_options(options: &[(String, String)]) -> Outcome {
+    let known: NameIndex = OPTIONS.iter().copied().collect();
+    let check = |(key, _): &(String, String)| known.require(key, "option").map(drop);
+    options.iter().try_for_each(check).map_err(Failure::Usage)
 }
 
 fn option<'a>(input: &'a Input, key: &str) -> Option<&'a str> {
@@ -105,9 +143,9 @@ fn definition(
 
 /// The start of the input, decompressed and decoded, with LF after each line.
 fn first_lines(input: &Input, common: &Common) -> Outcome<String> {
-    let encoding = option(input, "encoding").or(option(input, "serialization.encoding"));
-    let options = encoding.map(|encoding| ("serialization.encoding", encoding));
-    let lines = TableDef::new("input", Vec::new()).with_source("text", options)?;
+    let options = option(input, "encoding").map(|encoding| ("serialization.encoding", encoding));
+    let lines = TableDef::new("input", vec![Column::new("text", HiveType::String)]);
+    let lines = lines.with_source("text", options)?;
     let allow = [FaultKind::Header, FaultKind::Separator, FaultKind::EmptyLine];
     let common = Common { allow: [&common.allow[..], &allow].concat(), ..common.clone() };
     let mut text = String::new();
@@ -127,18 +165,17 @@ fn first_lines(input: &Input, common: &Common) -> Outcome<String> {
 fn find_header(text: &str, separators: &[u8], pairing: &Pairing) -> Outcome<Header> {
     let mut best: Option<(usize, Header)> = None;
     for &separator in separators {
-        let mut lines_above = 0;
         for (names, lines) in records(text, separator) {
             let known = names.iter().filter(|name| pairing.find(name).is_some()).count();
-            let values = names.iter().filter(|name| !name.is_empty()).count();
+            let values = names.iter().filter(|name| !name.trim().is_empty()).count();
             if known > best.as_ref().map_or(0, |(most, _)| *most) {
-                best = Some((known, Header { separator, names, lines_above, lines }));
+                let first_line = lines - names.iter().flat_map(|it| it.matches('\n')).count();
+                best = Some((known, Header { separator, names, first_line, lines }));
             }
             // Under a single column's name, a row looks just like a title.
             if values > usize::from(pairing.columns.len() > 1) {
                 break;
             }
-            lines_above = lines;
         }
     }
     let first_line = text.lines().next().unwrap_or_default();
@@ -154,7 +191,7 @@ fn find_header(text: &str, separators: &[u8], pairing: &Pairing) -> Outcome<Head
     })
 }
 
-/// Each record's trimmed fields, and how many lines of `text` end with it.
+/// Each record's fields, and how many lines of `text` end with it.
 fn records(text: &str, separator: u8) -> impl Iterator<Item = (Vec<String>, usize)> {
     let mut reader = ReaderBuilder::new().delimiter(separator).build();
     let (mut rest, mut field) = (text.as_bytes(), vec![0; text.len()]);
@@ -164,7 +201,7 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = (Vec<String>, usiz
             let (result, read, length) = reader.read_field(rest, &mut field);
             rest = &rest[read..];
             let ReadFieldResult::Field { record_end } = result else { return None };
-            fields.push(String::from_utf8_lossy(&field[..length]).trim().to_owned());
+            fields.push(String::from_utf8_lossy(&field[..length]).into_owned());
             if record_end {
                 return Some((fields, reader.line() as usize - 1));
             }
@@ -174,8 +211,9 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = (Vec<String>, usiz
 
 /// A column for each name, without the last, empty ones that a spreadsheet adds.
 fn header_columns(names: &[String], pairing: &Pairing) -> Vec<Column> {
+    let names: Vec<_> = names.iter().map(|name| name.trim()).collect();
     let named = names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-    let column = |(position, name): (usize, &String)| match pairing.find(name) {
+    let column = |(position, &name): (usize, &&str)| match pairing.find(name) {
         Some(index) => pairing.columns[index].clone(),
         None if name.is_empty() => {
             Column::new(format!("unnamed column {}", position + 1), HiveType::String)
@@ -185,7 +223,28 @@ fn header_columns(names: &[String], pairing: &Pairing) -> Vec<Column> {
     names[..named].iter().enumerate().map(column).collect()
 }
 
-/// The library's fixes speak of a table's properties, which for INPUT are flags.
+/// The library's fixes speak of a table's properties, which for INPUT are options.
 pub(super) fn in_flags(error: Error) -> Error {
-    error
+    const PHRASES: &[(&str, &str)] = &[
+        ("set the table property 'serialization.encoding'=", "add --option encoding="),
+        ("set 'serialization.encoding'", "set --option encoding"),
+        ("set the property 'nullValue'=", "add --option nullValue="),
+        (
+            "declare the column TIMESTAMP and set the property 'timestamp.formats'=",
+            "add --option dateFormat=",
+        ),
+        ("set the property 'timestamp.formats'=", "add --option timestampFormat="),
+        (
+            "a TIMESTAMP column its pattern in 'timestamp.formats'",
+            "its pattern with --option dateFormat or timestampFormat",
+        ),
+        (
+            "set the table property 'skip.header.line.count'=",
+            "remove this many lines under the names: ",
+        ),
+        ("set 'skip.footer.line.count'", "add --option skip.footer.line.count=N"),
+    ];
+    let Some(fix) = error.fix() else { return error };
+    let fix = PHRASES.iter().fold(fix.to_owned(), |fix, (old, new)| fix.replace(old, new));
+    error.with_fix(fix)
 }

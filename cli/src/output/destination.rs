@@ -66,7 +66,7 @@ impl<'a> Destination<'a> {
         };
         let done = done.map_err(in_flags)?;
         let mut summary = Summary::wrote(done.rows, &self.table.location());
-        rows.skipped.iter().for_each(|skipped| summary.note(skipped));
+        rows.notes().for_each(|note| summary.note(note));
         summary.count("reading", rows.report());
         summary.count("writing", done.report);
         if verify {
@@ -83,8 +83,7 @@ impl<'a> Destination<'a> {
     ) -> Outcome<Vec<Feed>> {
         let (pairing, schema) = (Pairing::new(self.definition()), rows.schema());
         let names: Vec<_> = schema.fields().iter().map(|field| field.name().as_str()).collect();
-        let selection = common.columns.as_ref().map(|paths| pairing.among(paths));
-        let selection = selection.transpose().map_err(Failure::Usage)?;
+        let selection = pairing.selection(common)?;
         let is_fixed = pairing.among(fixed.iter().map(|(key, _)| key)).map_err(Failure::Usage)?;
         let sources = pairing.pair(&names, selection.as_deref(), &is_fixed)?;
         let feeds = pairing.columns.iter().zip(sources).zip(is_fixed);
