@@ -1,9 +1,10 @@
 //! The table that `write` and `convert --to` fill.
 
 use arrow_array::{ArrayRef, RecordBatch, new_null_array};
+use arrow_schema::{DataType, TimeUnit};
 use hive_serde::schema::arrow_type;
 use hive_serde::table::{Table, TableWriter};
-use hive_serde::{Column, ErrorKind, ReadOptions, Result, TableDef};
+use hive_serde::{Column, ErrorKind, ReadOptions, Result, TableDef, TimestampUnit};
 
 use super::Summary;
 use crate::failure::{Failure, Outcome};
@@ -58,7 +59,10 @@ impl<'a> Destination<'a> {
         let done = match &written {
             Some(written) => writer.commit_if(|staged| {
                 let columns = Some(feeds.iter().map(|feed| feed.column.name.clone()).collect());
-                let options = ReadOptions { columns, ..common.read_options() };
+                let mut options = ReadOptions { columns, ..common.read_options() };
+                if rows.schema().fields().iter().any(|field| has_nanoseconds(field.data_type())) {
+                    options.timestamp_unit = TimestampUnit::Nanosecond;
+                }
                 let staged = staged.with_options(options).with_threads(common.threads);
                 written.compare(staged.build()?.into())
             }),
@@ -110,6 +114,17 @@ fn arrange(batch: &RecordBatch, feeds: &[Feed]) -> Result<RecordBatch> {
     };
     let columns = feeds.iter().map(|feed| (&feed.column.name, array(feed), true));
     Ok(RecordBatch::try_from_iter_with_nullable(columns)?)
+}
+
+fn has_nanoseconds(data_type: &DataType) -> bool {
+    match data_type {
+        DataType::Timestamp(unit, _) => *unit == TimeUnit::Nanosecond,
+        DataType::List(inner) | DataType::LargeList(inner) | DataType::Map(inner, _) => {
+            has_nanoseconds(inner.data_type())
+        }
+        DataType::Struct(fields) => fields.iter().any(|field| has_nanoseconds(field.data_type())),
+        _ => false,
+    }
 }
 
 /// Names the flags for what the library calls a write's mode.

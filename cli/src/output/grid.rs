@@ -10,8 +10,8 @@ use unicode_width::UnicodeWidthStr as _;
 
 use super::{Shown, Sink};
 
-/// A page ends with the batch that brings it to this many cells or bytes.
-const PAGE_CELLS: usize = 10_000;
+/// A page ends with the row that brings it to this many cells or bytes.
+const PAGE_CELLS: usize = 100_000;
 const PAGE_BYTES: usize = 1 << 20;
 /// A longer value is printed whole, but the others are not padded to match it.
 const WIDEST_COLUMN: usize = 100;
@@ -66,9 +66,9 @@ impl Grid {
                 self.page_bytes += cell.len();
                 self.page.push(cell);
             }
-        }
-        if self.page.len() >= PAGE_CELLS || self.page_bytes >= PAGE_BYTES {
-            self.print_page()?;
+            if self.page.len() >= PAGE_CELLS || self.page_bytes >= PAGE_BYTES {
+                self.print_page()?;
+            }
         }
         Ok(())
     }
