@@ -8,7 +8,7 @@ use bytes::Bytes;
 use crate::error::{Error, Result};
 
 /// How much is read at once: few system calls, yet still in the CPU's cache when it is parsed.
-pub(crate) const CHUNK_BYTES: usize = 1 << 20;
+pub(crate) const CHUNK_BYTES: usize = 512 << 10;
 
 /// Consecutive pieces of a file. Arrays may point into them.
 pub type Chunks = Box<dyn Iterator<Item = Result<Bytes>> + Send>;

@@ -1,9 +1,9 @@
 //! Rounds the digits of plain and scientific numbers to binary floating point.
 
-use fearless_simd::dispatch;
+use fearless_simd::{dispatch, prelude::*};
 
 use super::lanes::{Group, Outcome};
-use super::masks::window;
+use super::memory::window;
 use super::numbers::{NumberWidth, Numbers};
 use super::spans::{GROUP, Spans, set_bits};
 
@@ -14,13 +14,22 @@ pub(crate) trait Ieee: Copy {
     const INFINITY: u64 = (2 * Self::BIAS as u64 + 1) << Self::FRACTION_BITS;
     const SIGN: u64 = 1 << (8 * size_of::<Self>() - 1);
 
+    /// The most places for which the type holds their power of ten exactly.
+    const EXACT_PLACES: i64;
+
     fn bits(self) -> u64;
+    fn of_double(value: f64) -> Self;
     fn of_bits(bits: u64) -> Self;
 }
 
 impl Ieee for f32 {
     const FRACTION_BITS: u32 = 23;
     const BIAS: i64 = 127;
+    const EXACT_PLACES: i64 = 10;
+
+    fn of_double(value: f64) -> Self {
+        value as Self
+    }
 
     fn bits(self) -> u64 {
         self.to_bits().into()
@@ -34,6 +43,11 @@ impl Ieee for f32 {
 impl Ieee for f64 {
     const FRACTION_BITS: u32 = 52;
     const BIAS: i64 = 1023;
+    const EXACT_PLACES: i64 = 22;
+
+    fn of_double(value: f64) -> Self {
+        value
+    }
 
     fn bits(self) -> u64 {
         self.to_bits()
@@ -85,6 +99,30 @@ fn round<F: Ieee>(digits: i64, shape: u64, power: i64) -> (F, bool) {
     (F::of_bits(magnitude & !F::SIGN | (shape >> 63) * F::SIGN), in_doubt)
 }
 
+/// Divides each cell's digits by its power of ten, and tells where `F` holds both exactly. One
+/// division then rounds correctly, even by way of a double.
+#[inline(always)]
+fn divide<S: Simd, F: Ieee>(simd: S, group: &mut Group<'_>, numbers: &Numbers) -> u64 {
+    // Under this power of two, an integer's bits are the fraction of its double.
+    const SHIFT: f64 = (1_u64 << 52) as f64;
+    let (width, mut exact) = (S::u64s::LEN, 0);
+    for at in group.steps(width) {
+        let digits = S::i64s::from_slice(simd, &numbers.digits[at..at + width]).abs();
+        let shapes = S::u64s::from_slice(simd, &numbers.shapes[at..at + width]);
+        let places: S::i64s = (shapes & 0xff).bitcast();
+        let mut power = S::f64s::splat(simd, 1.0);
+        for (bit, factor) in [1e1, 1e2, 1e4, 1e8, 1e16].into_iter().enumerate() {
+            power = (places << (63 - bit as u32)).simd_lt(0).select(power * factor, power);
+        }
+        let whole = (digits | SHIFT.to_bits() as i64).bitcast::<S::f64s>() - SHIFT;
+        let quotient = (whole / power).bitcast::<S::u64s>() | shapes & 1 << 63;
+        quotient.store_slice(&mut group.lanes.words[0][at..at + width]);
+        let fits = digits.simd_lt(1 << F::FRACTION_BITS) & places.simd_lt(F::EXACT_PLACES + 1);
+        exact |= fits.to_bitmask() << at;
+    }
+    exact
+}
+
 /// The exponent that the last eight bytes of a cell end in, as `[eE][+-]?d{1,3}`, and its length.
 #[inline(always)]
 fn exponent_of(tail: [u8; 8]) -> Option<(i64, u32)> {
@@ -112,19 +150,18 @@ impl Group<'_> {
         values: &mut Vec<F>,
     ) -> Outcome {
         let mut outcome = self.fractions(width, numbers);
-        let (first, mut doubts) = (values.len(), 0);
-        let plain = numbers.digits.iter().zip(&numbers.shapes).take(self.cells.len());
-        values.resize(first + self.cells.len(), F::of_bits(0));
+        let exact = dispatch!(self.level, simd => divide::<_, F>(simd, self, numbers));
+        let quotients = self.lanes.words[0][..self.cells.len()].iter();
+        let first = values.len();
+        values.extend(quotients.map(|&bits| F::of_double(f64::from_bits(bits))));
         let values = &mut values[first..];
-        dispatch!(self.level, _ => for (index, (value, (&digits, &shape))) in values.iter_mut().zip(plain).enumerate() {
-            let in_doubt;
-            (*value, in_doubt) = round(digits, shape, -i64::from(shape as u8));
-            if in_doubt {
-                doubts |= bit(index);
-            }
-        });
         let left = self.cells.mask() & !(outcome.parsed | outcome.null);
-        outcome.parsed &= !doubts;
+        dispatch!(self.level, _ => for index in set_bits(outcome.parsed & !exact & self.cells.mask()) {
+            let shape = numbers.shapes[index];
+            let in_doubt;
+            (values[index], in_doubt) = round(numbers.digits[index], shape, -i64::from(shape as u8));
+            outcome.parsed ^= u64::from(in_doubt) << index;
+        });
         if left != 0 {
             outcome.parsed |= self.scientific(left, width, numbers, values);
         }
@@ -165,11 +202,4 @@ impl Group<'_> {
         });
         parsed
     }
-}
-
-/// Out of line, so that the rare case stays a branch rather than work for every value.
-#[cold]
-#[inline(never)]
-fn bit(index: usize) -> u64 {
-    1 << index
 }

@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
-use super::masks::window;
+use super::memory::{window, window_in};
 use super::spans::{GROUP, Spans};
 
 /// Working memory for one group of cells. Lanes past the group's length hold stale values, which
@@ -88,13 +88,14 @@ impl Group<'_> {
     #[inline(always)]
     pub(super) fn gather<const N: usize, const FROM_END: bool>(&mut self) {
         let (data, cells, lanes) = (self.data, self.cells, &mut *self.lanes);
-        for index in 0..cells.len().min(GROUP) {
+        let (mut edge, len) = ([0; N], cells.len().min(GROUP));
+        for index in 0..len {
             let [before, end] = cells.pair(index);
-            lanes.pairs[index] = u64::from(before) | u64::from(end) << 32;
             let start =
                 if FROM_END { end as isize - N as isize } else { before.wrapping_add(1) as isize };
-            let bytes = window::<N>(data, start);
-            for (nth, word) in bytes.as_chunks::<8>().0.iter().enumerate() {
+            let words = *window_in(data, start, &mut edge);
+            lanes.pairs[index] = u64::from(before) | u64::from(end) << 32;
+            for (nth, word) in words.as_chunks::<8>().0.iter().enumerate() {
                 let nth = if FROM_END { N / 8 - 1 - nth } else { nth };
                 lanes.words[nth][index] = u64::from_le_bytes(*word);
             }

@@ -1,33 +1,13 @@
 //! Turns 64 bytes at a time into bit masks, and masks into offsets.
 
-use fearless_simd::{prelude::*, u8x64, u32x8};
+use fearless_simd::{prelude::*, u8x64, u32x4, u32x8};
 
-/// The `N` bytes at `start`, with zeros for any that lie outside `data`. The caller's buffer has no
-/// padding, so its edges are copied rather than read past.
-#[inline(always)]
-pub(super) fn window<const N: usize>(data: &[u8], start: isize) -> [u8; N] {
-    #[cold]
-    fn at_edge<const N: usize>(data: &[u8], start: isize) -> [u8; N] {
-        let mut padded = [0; N];
-        let target = &mut padded[start.min(0).unsigned_abs().min(N)..];
-        let source = &data[start.clamp(0, data.len() as isize) as usize..];
-        let len = target.len().min(source.len());
-        target[..len].copy_from_slice(&source[..len]);
-        padded
-    }
-    let inside = data.len().checked_sub(N).is_some_and(|last| start as usize <= last);
-    match inside.then(|| data[start as usize..].first_chunk()).flatten() {
-        Some(bytes) => *bytes,
-        None => at_edge(data, start),
-    }
-}
+use super::memory::window_in;
+use super::spans::set_bits;
 
 #[inline(always)]
-pub(super) fn load<S: Simd>(simd: S, data: &[u8], start: usize) -> u8x64<S> {
-    match data.get(start..).and_then(<[u8]>::first_chunk) {
-        Some(bytes) => u8x64::load_array_ref(simd, bytes),
-        None => u8x64::load_array(simd, window(data, start as isize)),
-    }
+pub(super) fn load<S: Simd>(simd: S, data: &[u8], start: usize, edge: &mut [u8; 64]) -> u8x64<S> {
+    u8x64::load_array_ref(simd, window_in(data, start as isize, edge))
 }
 
 /// One bit for each byte that equals `byte`.
@@ -70,20 +50,30 @@ impl Hidden {
 /// The entries that [`flatten`] may write, counted or not.
 pub(super) const FLATTEN_ROOM: usize = 72;
 
-/// The positions of the set bits of each byte.
-static POSITIONS: [[u32; 8]; 256] = {
-    let mut table = [[0; 8]; 256];
+/// The positions of the set bits of each byte, each `repeat` times, as far as `N` entries go.
+const fn positions<const N: usize>(repeat: usize) -> [[u32; N]; 256] {
+    let mut table = [[0; N]; 256];
     let mut byte = 0;
     while byte < 256 {
         let (mut bits, mut count) = (byte, 0);
-        while bits != 0 {
+        while bits != 0 && count < N {
             table[byte][count] = bits.trailing_zeros();
-            (bits, count) = (bits & (bits - 1), count + 1);
+            count += 1;
+            if count % repeat == 0 {
+                bits &= bits - 1;
+            }
         }
         byte += 1;
     }
     table
-};
+}
+
+#[repr(align(64))]
+struct Table<const N: usize>([[u32; N]; 256]);
+
+static POSITIONS: Table<8> = Table(positions(1));
+static FOUR_POSITIONS: Table<4> = Table(positions(1));
+static PAIRED_POSITIONS: Table<8> = Table(positions(2));
 
 /// Writes `base` plus the position of each set bit. Whole rows of a table are stored whatever the
 /// count, which costs less than a branch that depends on it.
@@ -92,7 +82,7 @@ pub(super) fn flatten<S: Simd>(simd: S, bits: u64, base: u32, out: &mut [u32; FL
     let mut base = u32x8::splat(simd, base);
     let mut written = 0;
     for byte in bits.to_le_bytes() {
-        let offsets = u32x8::load_array_ref(simd, &POSITIONS[usize::from(byte)]) + base;
+        let offsets = u32x8::load_array_ref(simd, &POSITIONS.0[usize::from(byte)]) + base;
         offsets.store_slice(&mut out[written..written + 8]);
         written += byte.count_ones() as usize;
         base += 8;
@@ -116,19 +106,39 @@ pub(super) fn flatten_sparse<S: Simd>(
     }
 }
 
-/// `N` entries of `buffer` from `start`, which grows to hold them. Its length is only a high-water
-/// mark: callers count the entries in use, so that a reused buffer is never cleared.
+/// [`flatten`] for masks in which no two set bits are neighbours, so that a byte has at most four.
 #[inline(always)]
-pub(super) fn room<T: Copy + Default, const N: usize>(
-    buffer: &mut Vec<T>,
-    start: usize,
-) -> &mut [T; N] {
-    #[cold]
-    fn grow<T: Copy + Default>(buffer: &mut Vec<T>, needed: usize) {
-        buffer.resize(needed + needed / 2 + 256, T::default());
+pub(super) fn flatten_apart<S: Simd>(simd: S, bits: u64, base: u32, out: &mut [u32; FLATTEN_ROOM]) {
+    let mut base = u32x4::splat(simd, base);
+    let mut written = 0;
+    for byte in bits.to_le_bytes() {
+        let offsets = u32x4::load_array_ref(simd, &FOUR_POSITIONS.0[usize::from(byte)]) + base;
+        offsets.store_slice(&mut out[written..written + 4]);
+        written += byte.count_ones() as usize;
+        base += 8;
     }
-    if start + N > buffer.len() {
-        grow(buffer, start + N);
+}
+
+/// [`flatten`] that writes each offset twice.
+#[inline(always)]
+pub(super) fn flatten_twice<S: Simd>(
+    simd: S,
+    bits: u64,
+    base: u32,
+    out: &mut [u32; 2 * FLATTEN_ROOM],
+) {
+    if bits & bits >> 1 != 0 {
+        for (both, bit) in out.as_chunks_mut().0.iter_mut().zip(set_bits(bits)) {
+            *both = [base + bit as u32; 2];
+        }
+        return;
     }
-    buffer[start..].first_chunk_mut().expect("grown to fit")
+    let mut base = u32x8::splat(simd, base);
+    let mut written = 0;
+    for byte in bits.to_le_bytes() {
+        let offsets = u32x8::load_array_ref(simd, &PAIRED_POSITIONS.0[usize::from(byte)]) + base;
+        offsets.store_slice(&mut out[2 * written..2 * written + 8]);
+        written += byte.count_ones() as usize;
+        base += 8;
+    }
 }

@@ -10,8 +10,11 @@ pub(crate) mod write_splice;
 
 mod dates;
 mod floats;
+mod index;
 mod lanes;
+mod lines;
 mod masks;
+mod memory;
 mod numbers;
 mod spans;
 mod split;
@@ -19,10 +22,13 @@ mod views;
 
 pub(crate) use dates::Moments;
 pub(crate) use floats::Ieee;
+pub(crate) use index::FieldIndex;
 pub(crate) use lanes::{Group, Lanes, Literal, Outcome};
+pub(crate) use lines::{LineRequest, LineScanner};
+pub(crate) use memory::prefetch_spare;
 pub(crate) use numbers::{NumberWidth, Numbers};
-pub(crate) use spans::{ABSENT, Spans, bounds_of, low_bits, set_bits};
-pub(crate) use split::{FieldIndex, Items, Separator, split_once};
+pub(crate) use spans::{ABSENT, GROUP, Spans, bounds_of, low_bits, scatter, set_bits};
+pub(crate) use split::{Items, Separator, split_fields, split_once};
 pub(crate) use views::{Hazards, Views};
 
 use fearless_simd::Level;

@@ -67,10 +67,13 @@ impl<'a> Spans<'a> {
     /// Runs of up to [`GROUP`] cells, each with the index of its first.
     #[inline]
     pub fn groups(self) -> impl Iterator<Item = (usize, Spans<'a>)> {
-        (0..self.len).step_by(GROUP).map(move |first| {
-            let bounds = &self.bounds[first * self.stride..];
-            (first, Self::new(bounds, self.stride, GROUP.min(self.len - first)))
-        })
+        (0..self.len).step_by(GROUP).map(move |first| (first, self.part(first, GROUP)))
+    }
+
+    /// Up to `len` cells from `first`.
+    #[inline]
+    pub fn part(self, first: usize, len: usize) -> Self {
+        Self::new(&self.bounds[first * self.stride..], self.stride, len.min(self.len - first))
     }
 
     /// One bit for each cell of a group.
@@ -97,4 +100,15 @@ pub(crate) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
         bits &= bits.wrapping_sub(1);
         position
     })
+}
+
+/// Spreads the last values of `values` over `len` slots, each to its place, with zeros between.
+/// The places rise.
+pub(crate) fn scatter<T: Copy + Default>(values: &mut Vec<T>, places: &[u8], len: usize) {
+    let first = values.len() - places.len();
+    values.resize(first + len, T::default());
+    let slots = &mut values[first..];
+    for (nth, &place) in places.iter().enumerate().rev() {
+        slots[usize::from(place)] = std::mem::take(&mut slots[nth]);
+    }
 }

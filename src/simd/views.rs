@@ -11,7 +11,8 @@ use fearless_simd::{Bytes as _, Level, dispatch, prelude::*};
 
 use super::lanes::{Group, Outcome, repeated, spread};
 use super::masks::{equal, load};
-use super::spans::{GROUP, Spans, low_bits};
+use super::memory::{prefetch_spare, window};
+use super::spans::{GROUP, low_bits, scatter, set_bits};
 
 const INLINE_BYTES: usize = 12;
 
@@ -21,8 +22,9 @@ const INLINE_BYTES: usize = 12;
 pub(crate) struct Hazards {
     region: Range<usize>,
     is_ascii: bool,
-    /// For each 64 bytes, the hazards among them and the count before them. Empty if none.
-    marks: Vec<(u64, u32)>,
+    escape: Option<u8>,
+    /// A bit for each byte of the region, or nothing if there is no hazard.
+    marks: Vec<[u8; 8]>,
 }
 
 impl Hazards {
@@ -30,52 +32,72 @@ impl Hazards {
         let text = &data[region.clone()];
         let mut marks = Vec::new();
         if let Some(escape) = escape.filter(|&escape| memchr::memchr(escape, text).is_some()) {
-            marks.resize(text.len() / 64 + 1, (0, 0));
+            marks.resize(text.len() / 64 + 1, [0; 8]);
+            let mut edge = [0; 64];
             dispatch!(level, simd => for (index, mark) in marks.iter_mut().enumerate() {
-                mark.0 = equal(load(simd, text, index * 64), escape);
+                *mark = equal(load(simd, text, index * 64, &mut edge), escape).to_le_bytes();
             });
         }
         let is_ascii = dispatch!(level, _ => is_ascii(text));
-        let mut checked = if is_ascii { text.len() } else { 0 };
+        // The validator that does not say where it failed is the faster one.
+        let is_valid = is_ascii || simdutf8::basic::from_utf8(text).is_ok();
+        let mut checked = if is_valid { text.len() } else { 0 };
         while let Err(error) = simdutf8::compat::from_utf8(&text[checked..]) {
             let invalid = checked + error.valid_up_to();
-            marks.resize(text.len() / 64 + 1, (0, 0));
-            marks[invalid / 64].0 |= 1 << (invalid % 64);
+            marks.resize(text.len() / 64 + 1, [0; 8]);
+            marks.as_flattened_mut()[invalid / 8] |= 1 << (invalid % 8);
             checked = invalid + 1;
         }
-        let mut before = 0;
-        dispatch!(level, _ => for mark in &mut marks {
-            mark.1 = before;
-            before += mark.0.count_ones();
-        });
-        Self { region, is_ascii, marks }
+        Self { region, is_ascii, escape, marks }
     }
 
-    /// Which cells hold a hazard or cut a character. The others are valid UTF-8: all their bytes
-    /// belong to valid characters, and neither edge lies inside one.
+    /// Which of the cells that were just gathered hold a hazard or cut a character, among those
+    /// `asked` for. The others are valid UTF-8: all their bytes belong to valid characters, and
+    /// neither edge lies inside one.
     #[inline(always)]
-    fn touching(&self, data: &[u8], cells: Spans<'_>) -> u64 {
+    fn touching<S: Simd>(&self, simd: S, group: &Group<'_>, asked: u64) -> u64 {
+        let continues = |at: usize| group.data.get(at).is_some_and(|&byte| (byte as i8) < -64);
         let mut found = 0;
-        if !self.is_ascii {
-            let continues = |at: u32| data.get(at as usize).is_some_and(|&byte| (byte as i8) < -64);
-            for index in 0..cells.len() {
-                let [before, end] = cells.pair(index);
-                found |= u64::from(continues(before.wrapping_add(1)) | continues(end)) << index;
-            }
-        }
-        if !self.marks.is_empty() {
-            let count_before = |at: u32| {
-                let at = (at as usize).saturating_sub(self.region.start);
-                let (bits, before) = self.marks[(at / 64).min(self.marks.len() - 1)];
-                before + (bits & low_bits(at % 64)).count_ones()
-            };
-            for index in 0..cells.len() {
-                let [before, end] = cells.pair(index);
-                let holds = count_before(before.wrapping_add(1)) != count_before(end);
-                found |= u64::from(holds) << index;
-            }
+        for nth in set_bits(asked & !self.plain(simd, group)) {
+            let Some(cell) = group.cells.get(nth) else { continue };
+            let is_marked = !self.marks.is_empty()
+                && self.is_any_marked(cell.start.wrapping_sub(self.region.start), cell.len());
+            found |= u64::from(is_marked | continues(cell.start) | continues(cell.end)) << nth;
         }
         found
+    }
+
+    /// Which cells lie whole in their first two words, and are ASCII without an escape.
+    #[inline(always)]
+    fn plain<S: Simd>(&self, simd: S, group: &Group<'_>) -> u64 {
+        let positions = repeated(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
+        let (escape, mut plain) = (self.escape.unwrap_or(0x80) as i8, 0);
+        for at in group.steps(S::u64s::LEN) {
+            let len = group.lanes.lengths(simd, at);
+            let mut odd = S::i8s::splat(simd, 0);
+            for nth in 0..2 {
+                let bytes: S::i8s = group.lanes.word(simd, nth, at).bitcast();
+                let inside = spread(simd, len).simd_gt(positions + 8 * nth as i8).to_vector();
+                odd |= (bytes | bytes.simd_eq(escape).to_vector()) & inside & i8::MIN;
+            }
+            plain |= (odd.bitcast::<S::i64s>().simd_eq(0) & len.simd_lt(17)).to_bitmask() << at;
+        }
+        plain
+    }
+
+    #[inline(always)]
+    fn is_any_marked(&self, mut at: usize, mut len: usize) -> bool {
+        // Eight bytes of marks hold at least this many from any bit on.
+        const REACH: usize = 56;
+        let from = |at: usize| {
+            u64::from_le_bytes(window(self.marks.as_flattened(), at as isize / 8)) >> (at % 8)
+        };
+        let mut any = 0;
+        while len > REACH {
+            any |= from(at) & low_bits(REACH);
+            (at, len) = (at + REACH, len - REACH);
+        }
+        any | from(at) & ((1 << len) - 1) != 0
     }
 }
 
@@ -113,6 +135,15 @@ impl<const TEXT: bool> Views<TEXT> {
             };
             (view as u64).rotate_left(29) ^ rest
         }));
+    }
+
+    pub fn len(&self) -> usize {
+        self.views.len()
+    }
+
+    /// See [`scatter`]. The gaps get empty views.
+    pub fn scatter(&mut self, places: &[u8], len: usize) {
+        scatter(&mut self.views, places, len);
     }
 
     pub fn reserve(&mut self, additional: usize) {
@@ -166,16 +197,22 @@ impl<const TEXT: bool> Views<TEXT> {
     ) -> Outcome {
         assert!(std::ptr::eq(&**data, group.data) && hazards.region.end <= data.len());
         let (index, start) = self.input_for(data, &hazards.region);
-        let mut halves = [0; 2 * GROUP];
-        let (outcome, has_long) = dispatch!(group.level, simd => {
-            let clean = !hazards.touching(data, group.cells);
-            build(simd, group, clean, &hazards.region, (index, start), max_len, &mut halves)
-        });
+        prefetch_spare(&self.views, GROUP);
+        let (region, first) = (&hazards.region, self.views.len());
+        let (mut outcome, has_long) =
+            dispatch!(group.level, simd => build(simd, group, region, (index, start), max_len));
         if has_long {
-            self.hold(data, &hazards.region);
+            self.hold(data, region);
         }
-        let views = halves.as_chunks::<2>().0[..group.cells.len()].iter();
-        self.views.extend(views.map(|&[low, high]| u128::from(low) | u128::from(high) << 64));
+        let [.., lows, highs] = &group.lanes.words;
+        let views = lows.iter().zip(highs).take(group.cells.len());
+        self.views.extend(views.map(|(&low, &high)| u128::from(low) | u128::from(high) << 64));
+        if !hazards.is_ascii || !hazards.marks.is_empty() {
+            let touched =
+                dispatch!(group.level, simd => hazards.touching(simd, group, outcome.parsed));
+            set_bits(touched).for_each(|nth| self.views[first + nth] = 0);
+            outcome.parsed &= !touched;
+        }
         outcome
     }
 
@@ -242,46 +279,47 @@ impl Views<false> {
     }
 }
 
-/// Makes both halves of each view: the length and first four bytes, then either the next eight
-/// bytes or the place in the backing. Also tells whether any view is of the second sort.
+/// Puts the halves of each cell's view in its lane's last two words: the length and first four
+/// bytes, then either the next eight bytes or the place in the backing. Also tells whether any view
+/// is of the second sort.
 #[inline(always)]
 fn build<S: Simd>(
     simd: S,
     group: &mut Group<'_>,
-    clean: u64,
     region: &Range<usize>,
     (backing, backing_start): (usize, usize),
     max_len: usize,
-    halves: &mut [u64; 2 * GROUP],
 ) -> (Outcome, bool) {
     group.gather::<16, false>();
-    let (lanes, null_marker, width) = (&*group.lanes, *group.null_marker, S::u64s::LEN);
+    let (null_marker, width) = (*group.null_marker, S::u64s::LEN);
     let positions = repeated(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
-    let (mut outcome, mut any_long) = (Outcome::default(), S::mask64s::splat(simd, false));
-    let clean = clean & group.cells.mask();
+    let (mut refused, mut nulls, mut any_long) = (0, 0, S::i64s::splat(simd, 0));
     for at in group.steps(width) {
+        let lanes = &mut *group.lanes;
         let (len, start) = (lanes.lengths(simd, at), lanes.starts(simd, at));
         let (first, second) = (lanes.word(simd, 0, at), lanes.word(simd, 1, at));
         let null = len.simd_lt(0) | null_marker.starts::<S>(len, first);
-        let signed_start: S::i64s = start.bitcast();
-        let outside = signed_start.simd_lt(region.start as i64)
-            | (signed_start + len).simd_gt(region.end as i64);
-        let kept = S::mask64s::from_bitmask(simd, clean >> at)
-            & !(null | outside | len.simd_gt(max_len as i64));
-        let long = len.simd_gt(INLINE_BYTES as i64);
-        let len_bytes = spread(simd, (len | long.to_vector()) & 0x7f);
-        let first = first & len_bytes.simd_gt(positions).to_vector().bitcast::<S::u64s>();
+        // The sign of each difference tells whether the cell passes that bound.
+        let offset = start.bitcast::<S::i64s>() - region.start as i64;
+        let room = S::i64s::splat(simd, region.len() as i64) - offset;
+        let bounds = offset | (room - len) | (S::i64s::splat(simd, max_len as i64) - len);
+        let refuse = null | bounds.simd_lt(0);
+        let keep: S::u64s = (!refuse.to_vector()).bitcast();
+        let long = len.simd_gt(INLINE_BYTES as i64).to_vector();
+        let len_bytes = spread(simd, len);
+        let first = first
+            & (len_bytes.simd_gt(positions).to_vector().bitcast::<S::i64s>() | long)
+                .bitcast::<S::u64s>();
         let second = second & len_bytes.simd_gt(positions + 8).to_vector().bitcast::<S::u64s>();
         let place = (start - backing_start as u64) << 32 | backing as u64;
-        let keep: S::u64s = kept.to_vector().bitcast();
         let low = (len.bitcast::<S::u64s>() | first << 32) & keep;
-        let high = long.select(place, first >> 32 | second << 32) & keep;
-        let (left, right) = low.interleave(high);
-        left.store_slice(&mut halves[2 * at..2 * at + width]);
-        right.store_slice(&mut halves[2 * at + width..2 * at + 2 * width]);
-        any_long |= long & kept;
-        outcome.parsed |= kept.to_bitmask() << at;
-        outcome.null |= null.to_bitmask() << at;
+        let high = S::mask64s::from_vector(long).select(place, first >> 32 | second << 32) & keep;
+        low.store_slice(&mut lanes.words[2][at..at + width]);
+        high.store_slice(&mut lanes.words[3][at..at + width]);
+        any_long |= long & keep.bitcast::<S::i64s>();
+        refused |= refuse.to_bitmask() << at;
+        nulls |= null.to_bitmask() << at;
     }
-    (outcome, any_long.any_true())
+    let outcome = Outcome { parsed: !refused & group.cells.mask(), null: nulls };
+    (outcome, any_long.simd_ne(0).any_true())
 }

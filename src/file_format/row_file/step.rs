@@ -9,9 +9,9 @@ use crate::report::Faults;
 use crate::row_format::{Block, Cells, Deserializer, LineEnd, Lines, Records};
 
 /// The text for one call, chosen so that it and its field offsets stay in the CPU's cache.
-const STEP_BYTES: usize = 64 << 10;
+const STEP_BYTES: usize = 32 << 10;
 /// Wide rows get a longer step, since each call has a fixed cost for each column.
-const STEP_ROWS: usize = 128;
+const STEP_ROWS: usize = 256;
 /// Rows that are long through a few long values gain nothing from a longer step.
 const WIDE_BYTES_PER_COLUMN: usize = 32;
 
@@ -46,11 +46,12 @@ pub(super) struct Stepper {
     pub deserializer: Box<dyn Deserializer>,
     columns: usize,
     step_bytes: usize,
+    step_rows: usize,
 }
 
 impl Stepper {
     pub fn new(deserializer: Box<dyn Deserializer>, columns: usize) -> Self {
-        Self { deserializer, columns, step_bytes: STEP_BYTES }
+        Self { deserializer, columns, step_bytes: STEP_BYTES, step_rows: usize::MAX }
     }
 
     /// Appends at least one row of `block`, from `start`.
@@ -61,6 +62,7 @@ impl Stepper {
         room: Room,
         faults: &mut Faults,
     ) -> Result<Step> {
+        let room = Room { rows: room.rows.min(self.step_rows), ..room };
         let step = match block {
             Block::Lines(lines) => self.lines(lines, start, room, faults)?,
             Block::Records(records) => {
@@ -76,7 +78,9 @@ impl Stepper {
             }
         };
         let row_bytes = (step.bytes / step.rows).min(self.columns * WIDE_BYTES_PER_COLUMN);
-        self.step_bytes = STEP_BYTES.max(row_bytes * STEP_ROWS);
+        // Decoders work on 64 rows at once, so a step is cut by rows, and by bytes only if they grow.
+        self.step_rows = (STEP_BYTES / row_bytes.max(1)).max(STEP_ROWS).next_multiple_of(64);
+        self.step_bytes = 2 * STEP_BYTES.max(row_bytes * self.step_rows);
         Ok(step)
     }
 

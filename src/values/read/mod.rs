@@ -10,6 +10,7 @@ mod cursor;
 mod datetime;
 mod decimal;
 mod float;
+mod groups;
 mod integer;
 mod interval;
 mod local_time_zone;

@@ -5,13 +5,14 @@ use arrow_buffer::NullBuffer;
 use arrow_schema::DataType;
 
 use super::column::{Key, LeafDecoder, Role};
+use super::groups::{Groupwise, decode_groups};
 use super::text::{Results, Text};
 use super::validity::Validity;
 use crate::error::Result;
 use crate::options::ReadOptions;
 use crate::report::{Action, FaultKind, Faults, Policy};
 use crate::schema::{HiveType, arrow_type};
-use crate::simd::{Group, Outcome, Spans, set_bits};
+use crate::simd::{Group, Outcome, Spans, prefetch_spare, scatter, set_bits};
 
 /// What Hive reads from some text, and what that loses.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -120,6 +121,25 @@ struct PrimitiveColumn<P: Primitive> {
 }
 
 impl<P: Primitive> PrimitiveColumn<P> {
+    /// Reads a cell that the kernel left.
+    #[inline(never)]
+    fn read(
+        &mut self,
+        text: &Text<'_>,
+        cell: &[u8],
+        index: usize,
+        faults: &mut Faults,
+    ) -> Option<P::Value> {
+        let mut parsed = self.parser.parse(cell);
+        if parsed.fault == Some(FaultKind::Unparsable) {
+            parsed = self.salvage(text, cell);
+        }
+        if let Some(kind) = parsed.fault {
+            faults.note(kind, index, cell, || self.describe(kind));
+        }
+        parsed.value
+    }
+
     /// Reads a cell that Hive turns into NULL.
     fn salvage(&mut self, text: &Text<'_>, cell: &[u8]) -> Parsed<P::Value> {
         let trimmed = cell.trim_ascii();
@@ -155,28 +175,40 @@ impl<P: Primitive> PrimitiveColumn<P> {
     }
 }
 
+impl<P: Primitive> Groupwise for PrimitiveColumn<P> {
+    #[inline]
+    fn append(
+        &mut self,
+        text: &mut Text<'_>,
+        cells: Spans<'_>,
+        index_of: impl Fn(usize) -> usize,
+        faults: &mut Faults,
+    ) -> u64 {
+        let base = self.values.len();
+        prefetch_spare(&self.values, cells.len());
+        let (mut group, results) = text.group(cells);
+        let outcome = self.parser.parse_common(&mut group, results, &mut self.values);
+        let mut valid = outcome.parsed & !outcome.null & cells.mask();
+        for nth in set_bits(cells.mask() & !valid & !text.certain(outcome.null)) {
+            let value =
+                text.cell(cells, nth).and_then(|cell| self.read(text, cell, index_of(nth), faults));
+            self.values[base + nth] = value.unwrap_or_default();
+            valid |= u64::from(value.is_some()) << nth;
+        }
+        valid
+    }
+
+    fn scatter(&mut self, places: &[u8], len: usize) {
+        scatter(&mut self.values, places, len);
+    }
+}
+
 impl<P: Primitive> LeafDecoder for PrimitiveColumn<P> {
     fn decode(&mut self, text: &mut Text<'_>, cells: Spans<'_>, faults: &mut Faults) {
-        let base = self.values.len();
         self.values.reserve(cells.len().max(expected_len(std::mem::take(&mut self.last_len))));
-        for (first, cells) in cells.groups() {
-            let (mut group, results) = text.group(cells);
-            let outcome = self.parser.parse_common(&mut group, results, &mut self.values);
-            let mut valid = outcome.parsed & !outcome.null;
-            for index in set_bits(cells.mask() & !valid & !text.certain(outcome.null)) {
-                let Some(cell) = text.cell(cells, index) else { continue };
-                let mut parsed = self.parser.parse(cell);
-                if parsed.fault == Some(FaultKind::Unparsable) {
-                    parsed = self.salvage(text, cell);
-                }
-                if let Some(kind) = parsed.fault {
-                    faults.note(kind, first + index, cell, || self.describe(kind));
-                }
-                self.values[base + first + index] = parsed.value.unwrap_or_default();
-                valid |= u64::from(parsed.value.is_some()) << index;
-            }
-            self.validity.append(valid, cells.len());
-        }
+        let mut validity = std::mem::take(&mut self.validity);
+        decode_groups(self, text, cells, &mut validity, faults);
+        self.validity = validity;
     }
 
     fn finish(&mut self) -> Result<ArrayRef> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, StringArray};
 
 use super::column::{Key, LeafDecoder, Role};
+use super::groups::{Groupwise, decode_groups};
 use super::primitive::expected_len;
 use super::text::Text;
 use super::validity::Validity;
@@ -142,28 +143,47 @@ pub(super) fn check_offsets_fit(lengths: impl Iterator<Item = u32>) -> Result<()
     Ok(())
 }
 
+impl Groupwise for StringColumn {
+    #[inline]
+    fn append(
+        &mut self,
+        text: &mut Text<'_>,
+        cells: Spans<'_>,
+        index_of: impl Fn(usize) -> usize,
+        faults: &mut Faults,
+    ) -> u64 {
+        let (base, data) = (self.views.len(), text.data);
+        let (mut group, hazards) = text.string_group(cells);
+        let outcome = self.views.append(data, hazards, &mut group, self.max_len);
+        let mut valid = outcome.parsed;
+        if let HiveType::Char(_) = self.data_type {
+            let is_padded =
+                |&nth: &usize| cells.get(nth).is_some_and(|cell| data[cell].ends_with(b" "));
+            set_bits(valid).filter(is_padded).for_each(|nth| valid &= !(1 << nth));
+        }
+        for nth in set_bits(cells.mask() & !valid & !text.certain(outcome.null)) {
+            if let Some(cell) = text.cell(cells, nth) {
+                self.rewrite(text, cell, base + nth, index_of(nth), faults);
+                valid |= 1 << nth;
+            }
+        }
+        valid
+    }
+
+    fn scatter(&mut self, places: &[u8], len: usize) {
+        let first = self.views.len() - places.len();
+        let moved = self.invalid_keys.iter_mut().rev().take_while(|(slot, _)| *slot >= first);
+        moved.for_each(|(slot, _)| *slot = first + usize::from(places[*slot - first]));
+        self.views.scatter(places, len);
+    }
+}
+
 impl LeafDecoder for StringColumn {
     fn decode(&mut self, text: &mut Text<'_>, cells: Spans<'_>, faults: &mut Faults) {
-        let (base, data) = (self.validity.len(), text.data);
         self.views.reserve(cells.len().max(expected_len(std::mem::take(&mut self.last_len))));
-        for (first, cells) in cells.groups() {
-            let (mut group, hazards) = text.string_group(cells);
-            let outcome = self.views.append(data, hazards, &mut group, self.max_len);
-            let mut valid = outcome.parsed;
-            if let HiveType::Char(_) = self.data_type {
-                let is_padded = |&index: &usize| {
-                    cells.get(index).is_some_and(|cell| data[cell].ends_with(b" "))
-                };
-                set_bits(valid).filter(is_padded).for_each(|index| valid &= !(1 << index));
-            }
-            for index in set_bits(cells.mask() & !valid & !text.certain(outcome.null)) {
-                if let Some(cell) = text.cell(cells, index) {
-                    self.rewrite(text, cell, base + first + index, first + index, faults);
-                    valid |= 1 << index;
-                }
-            }
-            self.validity.append(valid, cells.len());
-        }
+        let mut validity = std::mem::take(&mut self.validity);
+        decode_groups(self, text, cells, &mut validity, faults);
+        self.validity = validity;
     }
 
     fn finish(&mut self) -> Result<ArrayRef> {

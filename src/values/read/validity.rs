@@ -49,6 +49,13 @@ impl Validity {
         self.words.extend((0..self.len).step_by(64).map(|done| low_bits(self.len - done)));
     }
 
+    /// Whether three quarters of the latest whole word are unset.
+    #[inline]
+    pub fn is_mostly_unset(&self) -> bool {
+        let latest = (self.len / 64).checked_sub(1).and_then(|nth| self.words.get(nth));
+        latest.is_some_and(|word| word.count_ones() <= 16)
+    }
+
     pub fn get(&self, index: usize) -> bool {
         !self.has_unset || self.words[index / 64] >> (index % 64) & 1 != 0
     }

@@ -30,7 +30,7 @@ impl Collections {
 
     fn append(&mut self, text: &mut Text<'_>, cells: Spans<'_>) {
         let present = self.presence.append(text, cells);
-        self.items.split(text.level, text.data, cells, present, self.separator);
+        self.items.split(text.level, text.data, (cells, present), self.separator);
         let before = self.offsets[self.offsets.len() - 1];
         self.offsets.extend(self.items.ends.iter().map(|&end| before + end as i32));
     }

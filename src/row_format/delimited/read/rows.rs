@@ -14,7 +14,7 @@ use crate::report::{Action, FaultKind, Faults};
 use crate::row_format::delimited::Dialect;
 use crate::row_format::{Cells, Deserializer, LineEnd, Lines, Records, Taken};
 use crate::schema::{Projection, TableDef, arrow_type};
-use crate::simd::{Spans, bounds_of};
+use crate::simd::{LineRequest, LineScanner, Spans, bounds_of, split_fields};
 use crate::values::charset::Charset;
 use crate::values::read::{Syntax, Text, Workspace};
 
@@ -30,6 +30,7 @@ enum Origin {
 
 /// The deserializer of `LazySimpleSerDe`.
 pub(crate) struct RowDecoder {
+    scanner: LineScanner,
     fields: Fields,
     arrow_types: Vec<DataType>,
     workspace: Workspace,
@@ -54,6 +55,7 @@ impl RowDecoder {
         });
         let charset = Charset::of(table)?;
         Ok(Self {
+            scanner: LineScanner::new(crate::simd::level(options.simd), plan.separator(0)),
             fields: Fields::new(&plan, table.columns(), projection, 0),
             arrow_types: arrow_types.collect(),
             workspace: Workspace::new(syntax, options),
@@ -71,7 +73,8 @@ impl RowDecoder {
         let cells = pairs_of(spans, &mut self.pairs);
         self.all_present.resize(spans.len().div_ceil(64), u64::MAX);
         let (level, separator) = (self.workspace.level(), self.fields.separator);
-        self.fields.index.index_cells(level, data, cells, &self.all_present, separator, 0);
+        let (declared, index) = (self.fields.declared, &mut self.fields.index);
+        split_fields(level, data, (cells, &self.all_present), separator, declared, index);
         region_of(spans)
     }
 
@@ -241,17 +244,9 @@ impl Deserializer for RowDecoder {
                 return Ok(Taken { rows: spans.len(), next });
             }
         };
-        let (level, separator, start) =
-            (self.workspace.level(), self.fields.separator, within.start);
-        let next = self.fields.index.index_lines(
-            level,
-            &lines.data,
-            within,
-            max_rows,
-            separator,
-            line_end,
-        );
-        self.decode_indexed(&lines.data, start..next, Origin::Lines, faults);
+        let request = LineRequest { data: &lines.data, within, max_rows, line_end };
+        let next = self.scanner.scan(&request, &mut self.fields.index);
+        self.decode_indexed(&lines.data, request.within.start..next, Origin::Lines, faults);
         Ok(Taken { rows: self.fields.index.rows, next })
     }
 

@@ -9,7 +9,7 @@ use super::node::{Blueprint, Presence};
 use crate::error::Result;
 use crate::report::Faults;
 use crate::schema::{Column, Projection, Selection};
-use crate::simd::Spans;
+use crate::simd::{Spans, split_fields};
 use crate::values::read::Text;
 
 pub(super) struct StructDecoder {
@@ -29,7 +29,14 @@ impl StructDecoder {
     pub fn decode(&mut self, text: &mut Text<'_>, cells: Spans<'_>, faults: &mut Faults) {
         let (fields, present) = (&mut self.fields, self.presence.append(text, cells));
         let (separator, declared) = (fields.separator, fields.declared);
-        fields.index.index_cells(text.level, text.data, cells, present, separator, declared);
+        split_fields(
+            text.level,
+            text.data,
+            (cells, present),
+            separator,
+            declared,
+            &mut fields.index,
+        );
         let common_parts = fields.common_parts();
         if common_parts != Some(declared) {
             (0..cells.len()).for_each(|row| fields.note_misfit(text, row, faults));

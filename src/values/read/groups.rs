@@ -1,0 +1,85 @@
+//! Feeds a column its cells a group at a time, passing over the NULLs where most are.
+
+use super::text::Text;
+use super::validity::Validity;
+use crate::report::Faults;
+use crate::simd::{GROUP, Spans, set_bits};
+
+/// A column that decodes up to [`GROUP`] cells at once.
+pub(super) trait Groupwise {
+    /// Appends a value for each cell, and tells which are not NULL. `index_of` gives the index in
+    /// `faults` of the nth cell.
+    fn append(
+        &mut self,
+        text: &mut Text<'_>,
+        cells: Spans<'_>,
+        index_of: impl Fn(usize) -> usize,
+        faults: &mut Faults,
+    ) -> u64;
+
+    /// Spreads the values just appended over `len` slots, each to its place.
+    fn scatter(&mut self, places: &[u8], len: usize);
+}
+
+/// The groups whose few values are parsed together.
+const SPARSE_GROUPS: usize = 4;
+
+pub(super) fn decode_groups(
+    column: &mut impl Groupwise,
+    text: &mut Text<'_>,
+    cells: Spans<'_>,
+    validity: &mut Validity,
+    faults: &mut Faults,
+) {
+    let mut first = 0;
+    while first < cells.len() {
+        first += if validity.is_mostly_unset() {
+            decode_sparse(
+                column,
+                text,
+                cells.part(first, SPARSE_GROUPS * GROUP),
+                first,
+                validity,
+                faults,
+            )
+        } else {
+            let group = cells.part(first, GROUP);
+            validity.append(column.append(text, group, |nth| first + nth, faults), group.len());
+            group.len()
+        };
+    }
+}
+
+/// Takes as many groups as have one group's worth of values among them, and returns their length.
+fn decode_sparse(
+    column: &mut impl Groupwise,
+    text: &mut Text<'_>,
+    cells: Spans<'_>,
+    first: usize,
+    validity: &mut Validity,
+    faults: &mut Faults,
+) -> usize {
+    let (mut pairs, mut places) = ([[0; 2]; GROUP], [0_u8; GROUP]);
+    let (mut words, mut count, mut len) = ([0; SPARSE_GROUPS], 0, 0);
+    for (start, group) in cells.groups() {
+        let present = text.present(group);
+        if count + present.count_ones() as usize > GROUP {
+            break;
+        }
+        for nth in set_bits(present) {
+            (pairs[count], places[count]) = (group.pair(nth), (start + nth) as u8);
+            count += 1;
+        }
+        (words[start / GROUP], len) = (present, start + group.len());
+    }
+    let values = Spans::of_pairs(&pairs[..count]);
+    let valid = column.append(text, values, |nth| first + usize::from(places[nth]), faults);
+    column.scatter(&places[..count], len);
+    for place in set_bits(values.mask() & !valid).map(|nth| usize::from(places[nth])) {
+        words[place / GROUP] &= !(1 << (place % GROUP));
+    }
+    for start in (0..len).step_by(GROUP) {
+        validity.append(words[start / GROUP], GROUP.min(len - start));
+    }
+    len
+}
