@@ -2,6 +2,7 @@
 
 pub(crate) mod calendar;
 pub(crate) mod charset;
+pub(crate) mod julian;
 pub mod normalize;
 pub(crate) mod read;
 pub mod write;

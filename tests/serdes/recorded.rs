@@ -6,11 +6,11 @@ use hive_serde::row_format::{Cells, Output, RecordBuffer, RecordKind, Records};
 use hive_serde::schema::{Projection, arrow_schema, classes};
 use hive_serde::{
     Error, Mode, Policy, ReadOptions, ReaderBuilder, Registry, Report, Result, TableDef,
-    TimestampUnit, WriteOptions,
+    WriteOptions, WriterBuilder,
 };
 use serde_json::Value;
 
-use crate::support::{self, Case, assert_rows, latin1_bytes};
+use crate::support::{self, Case, TableCase, assert_rows, latin1_bytes};
 
 fn table_of(case: &Case) -> Result<TableDef> {
     Ok(case.table()?.with_serde(case.json["serde"].as_str().unwrap()))
@@ -178,18 +178,42 @@ fn tables_that_hive_wrote() {
     for case in prefixes.into_iter().flat_map(support::table_cases) {
         // Hive 2 stores an instant, and Hive 4 the wall clock.
         let zone = if case.name.starts_with("la_hive23") { "America/Los_Angeles" } else { "UTC" };
-        let has_nanos = case.name.starts_with("la_");
-        let unit = if has_nanos { TimestampUnit::Nanosecond } else { TimestampUnit::Microsecond };
         let read = |path| {
             let builder = ReaderBuilder::new(case.table())
                 .with_mode(Mode::Hive)
                 .with_time_zone(zone.parse()?);
-            builder.with_timestamp_unit(unit).build_from_path(path)?.read_all()
+            builder.build_from_path(path)?.read_all()
         };
         let batches = case
             .files()
             .into_iter()
             .flat_map(|path| read(path).unwrap_or_else(|e| panic!("{}: {e}", case.name)));
-        assert_rows(&case.name, &batches.collect::<Vec<_>>(), &case.rows);
+        assert_rows(&case.name, &batches.collect::<Vec<_>>(), &in_microseconds(&case));
     }
+}
+
+/// The `la_` tables have years that nanoseconds cannot hold, and one value that needs them.
+fn in_microseconds(case: &TableCase) -> Vec<Value> {
+    let cut =
+        |row: &Value| row.to_string().replace(":00.123456789", ":00.123456000").parse().unwrap();
+    case.rows.iter().map(cut).collect()
+}
+
+#[test]
+fn a_time_zone_writes_the_dates_and_times_of_hive_2() {
+    let case = support::table_case("la_hive23_rc_binary");
+    let (table, zone) = (case.table(), "America/Los_Angeles".parse().unwrap());
+    let mut writer =
+        WriterBuilder::new(table.clone()).with_time_zone(zone).build(Vec::new()).unwrap();
+    writer.write(&crate::batch(&table, &in_microseconds(&case))).unwrap();
+    // Under the default zone, a reader gives the values as they are stored.
+    let stored = |file| support::rows(&crate::read(&table, file, Mode::Hive).unwrap());
+    let (ours, hives) =
+        (stored(writer.into_inner().unwrap()), stored(std::fs::read(&case.files()[0]).unwrap()));
+    // Of the two 01:30s on this day, Hive 2 takes the later and we the earlier.
+    let is_unique = |row: &&Value| !row[2].to_string().contains("2020-11-01 0");
+    assert!(
+        ours.iter().filter(is_unique).eq(hives.iter().filter(is_unique)),
+        "{ours:?}\n{hives:?}"
+    );
 }

@@ -1,5 +1,6 @@
 //! Hive's binary row format, as whole records and as the cells of an RCFile.
 
+mod clock;
 mod read;
 mod wire;
 mod write;
@@ -11,8 +12,8 @@ use crate::schema::{Projection, TableDef};
 
 /// Hive's `LazyBinarySerDe`, for a SequenceFile.
 ///
-/// Hive 2 stores a TIMESTAMP as the instant that it was in the writer's time zone, and Hive 4 as if
-/// that zone were UTC. The `time_zone` option names the zone, and is UTC by default.
+/// Under the default `time_zone`, a TIMESTAMP is stored as its wall clock, as by Hive 4. Any other
+/// zone means Hive 2's layout: the instant in that zone, and Julian days before 1582-10-15.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct LazyBinarySerDe;
 

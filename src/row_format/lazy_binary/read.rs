@@ -10,21 +10,23 @@ use arrow_array::types::{
 use bytes::Bytes;
 
 use super::EMPTY_STRING;
+use super::clock::Clock;
 use super::wire::{self, Extent};
 use crate::error::Result;
 use crate::io::vint;
-use crate::options::{ReadOptions, TimeZone};
+use crate::options::ReadOptions;
 use crate::report::{FaultKind, Faults};
 use crate::row_format::tree::{At, Duplicates, Encoding, Input, Leaf, Node, Rows};
 use crate::row_format::{Cells, Deserializer, Records};
 use crate::schema::{Column, HiveType, Projection, TableDef};
 use crate::values::calendar::SECONDS_PER_DAY;
+use crate::values::julian::from_hybrid;
 
 const DAMAGED: &str = "the bytes are not LazyBinary of the declared type";
 
 pub(super) struct BinaryDeserializer {
     rows: Rows<Vec<Extent>>,
-    zone: TimeZone,
+    clock: Option<Clock>,
 }
 
 impl BinaryDeserializer {
@@ -32,7 +34,7 @@ impl BinaryDeserializer {
         let extents =
             |fields: &[Column]| fields.iter().map(|it| Extent::of(&it.data_type)).collect();
         let rows = Rows::new(table.columns(), projection, options, &extents)?;
-        Ok(Self { rows, zone: options.time_zone.clone() })
+        Ok(Self { rows, clock: Clock::of(&options.time_zone) })
     }
 }
 
@@ -51,7 +53,7 @@ impl Deserializer for BinaryDeserializer {
         rows: Range<usize>,
         faults: &mut Faults,
     ) -> Result<()> {
-        let block = Binary { data: &records.data, zone: &self.zone };
+        let block = Binary { data: &records.data, clock: self.clock.as_ref() };
         // Strings are copied out from among the other bytes, to be checked for UTF-8 all at once.
         self.rows.append(&block, &cells_of(&records.spans[rows]), (&Bytes::new(), 0..0), faults)
     }
@@ -60,7 +62,7 @@ impl Deserializer for BinaryDeserializer {
         self.rows.append_columns((&Bytes::new(), 0..0), faults, |position, node, input, faults| {
             let Some(Some(column)) = cells.columns.get(position) else {
                 faults.count(FaultKind::MissingFields, rows.len() as u64);
-                let block = Binary { data: &[], zone: &self.zone };
+                let block = Binary { data: &[], clock: self.clock.as_ref() };
                 return node.decode(&block, &vec![ABSENT; rows.len()], input, faults);
             };
             if let Node::Leaf(leaf) = node
@@ -75,7 +77,7 @@ impl Deserializer for BinaryDeserializer {
                     _ => Some(span),
                 });
             }
-            let block = Binary { data: &column.data, zone: &self.zone };
+            let block = Binary { data: &column.data, clock: self.clock.as_ref() };
             node.decode(&block, &cells_of(&column.spans[rows.clone()]), input, faults)
         })
     }
@@ -93,7 +95,7 @@ const ABSENT: Cell = Cell(u32::MAX, 0);
 
 struct Binary<'a> {
     data: &'a [u8],
-    zone: &'a TimeZone,
+    clock: Option<&'a Clock>,
 }
 
 /// The values of a struct or a collection that are still to be taken.
@@ -273,15 +275,14 @@ impl Encoding for Binary<'_> {
                 })
             }
             HiveType::Date => leaf.values::<Date32Type, _>(cells, faults, |cell, at| {
-                Some(self.vint(cell, 32, at)? as i32)
+                let days = self.vint(cell, 32, at)? as i32;
+                Some(if self.clock.is_some() { from_hybrid(days.into()) as i32 } else { days })
             }),
             HiveType::Timestamp | HiveType::TimestampLocalTz => {
-                let is_shifted =
-                    leaf.data_type == HiveType::Timestamp && *self.zone != TimeZone::default();
+                let clock = self.clock.filter(|_| leaf.data_type == HiveType::Timestamp);
                 leaf.timestamps(cells, faults, |cell, at| {
                     let (seconds, nanos) = self.whole(cell, at, wire::read_timestamp)?;
-                    let offset = if is_shifted { self.zone.offset_at_instant(seconds) } else { 0 };
-                    Some((seconds.saturating_add(offset.into()), nanos))
+                    Some((clock.map_or(seconds, |clock| clock.wall_clock(seconds)), nanos))
                 })
             }
             HiveType::IntervalYearMonth => {

@@ -7,10 +7,11 @@ use arrow_array::types::{
 };
 use arrow_array::{Array, ArrayRef, ArrowPrimitiveType};
 
+use super::clock::Clock;
 use super::{EMPTY_STRING, wire};
 use crate::error::{Error, Result};
 use crate::io::vint;
-use crate::options::{TimeZone, WriteOptions};
+use crate::options::WriteOptions;
 use crate::report::{FaultKind, Faults};
 use crate::row_format::arrays::{Bytes, moments};
 use crate::row_format::compose::{
@@ -19,29 +20,26 @@ use crate::row_format::compose::{
 use crate::row_format::{Output, RecordBuffer, Serializer};
 use crate::schema::{Column, HiveType, TableDef};
 use crate::values::calendar::SECONDS_PER_DAY;
+use crate::values::julian::{from_hybrid, to_hybrid};
 
 pub(super) struct BinaryWriter {
     columns: Vec<Column>,
-    zone: TimeZone,
+    clock: Option<Clock>,
 }
 
 impl BinaryWriter {
     pub fn new(table: &TableDef, options: &WriteOptions) -> Self {
-        Self { columns: table.columns().to_vec(), zone: options.time_zone.clone() }
+        Self { columns: table.columns().to_vec(), clock: Clock::of(&options.time_zone) }
     }
 
     fn timestamps(&self, is_wall_clock: bool, array: &dyn Array, faults: &mut Faults) -> Encoded {
-        let (moment, is_shifted) =
-            (moments(array), is_wall_clock && self.zone != TimeZone::default());
+        let (moment, clock) = (moments(array), self.clock.as_ref().filter(|_| is_wall_clock));
         Encoded::of(array, b"", |index, output| {
-            let (mut seconds, nanos) = moment(index);
-            if is_shifted {
-                let offset = self.zone.offset_at_wall_clock(seconds);
-                seconds -= i64::from(offset);
-                if self.zone.offset_at_instant(seconds) != offset {
-                    let message = || format!("the clocks of {} skip this time", self.zone.name());
-                    faults.note(FaultKind::Ambiguous, index, b"", message);
-                }
+            let (wall_clock, nanos) = moment(index);
+            let seconds = clock.map_or(wall_clock, |clock| clock.instant(wall_clock));
+            if let Some(clock) = clock.filter(|clock| clock.wall_clock(seconds) != wall_clock) {
+                let message = || format!("the clocks of {} skip this time", clock.zone_name());
+                faults.note(FaultKind::Ambiguous, index, b"", message);
             }
             wire::write_timestamp(seconds, nanos, output);
         })
@@ -55,6 +53,19 @@ fn values<T: ArrowPrimitiveType>(
 ) -> Encoded {
     let values = array.as_primitive::<T>().values();
     Encoded::of(array, b"", |index, output| write(values[index], output))
+}
+
+fn hybrid_dates(array: &dyn Array, faults: &mut Faults) -> Encoded {
+    let days = array.as_primitive::<Date32Type>().values();
+    Encoded::of(array, b"", |index, output| {
+        let stored = to_hybrid(days[index].into());
+        if from_hybrid(stored) != days[index].into() || i32::try_from(stored).is_err() {
+            faults.note(FaultKind::Ambiguous, index, b"", || {
+                "Hive 2's calendar lacks this day".into()
+            });
+        }
+        vint::write(stored, output);
+    })
 }
 
 /// Without the zeros that end its fraction, as Hive keeps it.
@@ -155,6 +166,7 @@ impl Spelling for BinaryWriter {
             HiveType::Decimal { scale, .. } => {
                 values::<Decimal128Type>(array, |value, output| write_decimal(value, scale, output))
             }
+            HiveType::Date if self.clock.is_some() => hybrid_dates(array, faults),
             HiveType::Date => values::<Date32Type>(array, vint),
             HiveType::Timestamp => self.timestamps(true, array, faults),
             HiveType::TimestampLocalTz => self.timestamps(false, array, faults),
