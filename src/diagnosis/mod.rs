@@ -156,6 +156,9 @@ impl Diagnosis {
         let shared = LazyCell::new(|| self.record_advice(record, is_ragged, is_cut_off));
         let error = |fault: &&Fault| {
             let advice = match fault.kind {
+                _ if fault.advice.is_some() => {
+                    fault.advice.map(|[cause, fix]| Advice::new(cause, fix))
+                }
                 FaultKind::Encoding => Some(values::encoding(&self.table, record)),
                 _ => shared.clone().or_else(|| values::advice(&self.table, fault)),
             };

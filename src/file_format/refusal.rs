@@ -23,7 +23,7 @@ fn refusal(fault: &Fault, rows_before: u64) -> Error {
         column: Some(fault.path.clone()).filter(|path| !path.is_empty()),
         ..Place::default()
     };
-    let (kind, (cause, fix)) = (fault.kind, advice(fault.kind));
+    let (kind, (cause, fix)) = (fault.kind, fault.advice.map_or(advice(fault.kind), Into::into));
     let fix = match kind {
         FaultKind::Malformed => fix.into(),
         _ => format!("{fix}; or write it as Hive would (--allow {kind})"),

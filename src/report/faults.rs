@@ -22,6 +22,8 @@ pub struct Fault {
     pub text: Vec<u8>,
     /// Where that text lay in memory: inside the block, it gives the exact byte offset.
     pub address: usize,
+    /// The cause and the fix, where the format has its own.
+    pub advice: Option<[&'static str; 2]>,
 }
 
 #[derive(Debug)]
@@ -73,6 +75,19 @@ impl Faults {
         }
     }
 
+    /// Gives each fault that `work` notes this cause and this fix, unless it has its own.
+    #[inline]
+    pub fn advised<R>(
+        &mut self,
+        advice: [&'static str; 2],
+        work: impl FnOnce(&mut Self) -> R,
+    ) -> R {
+        let first = self.raised.len();
+        let result = work(self);
+        self.raised[first..].iter_mut().for_each(|fault| _ = fault.advice.get_or_insert(advice));
+        result
+    }
+
     /// Counts faults whose rows are kept, whatever the policy.
     pub fn count(&mut self, kind: FaultKind, count: u64) {
         let own = self.tallies[self.scope_start..].iter_mut().rev();
@@ -94,6 +109,7 @@ impl Faults {
             message,
             text: text[..text.len().min(KEPT_TEXT_BYTES)].to_vec(),
             address: text.as_ptr().addr(),
+            advice: None,
         });
     }
 

@@ -6,10 +6,10 @@ use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef};
 use arrow_buffer::NullBuffer;
 
-use super::tree::{Duplicates, keep_distinct};
+use super::tree::{At, Duplicates, keep_distinct};
 use super::{Output, RecordBuffer, Serializer};
 use crate::error::{Error, Result};
-use crate::report::{FaultKind, Faults};
+use crate::report::{FaultKind, Faults, Mode};
 use crate::schema::{Column, HiveType};
 use crate::values::charset::Charset;
 use crate::values::normalize::locate_item;
@@ -307,9 +307,16 @@ impl Framer<'_> {
                 if self.checks_line_ends
                     && line_end.find(line).is_some_and(|end| end.start < length)
                 {
-                    faults.note(FaultKind::LineBreak, index, record, || {
-                        "the row holds a line end".into()
-                    });
+                    let advice = [
+                        "a reader would end the row there",
+                        "store the table AS SEQUENCEFILE, or declare it USING csv",
+                    ];
+                    At { faults, index }.note_advised(
+                        FaultKind::LineBreak,
+                        record,
+                        || "the row holds a line end".into(),
+                        advice,
+                    );
                 }
             }
             Output::Records(RecordBuffer { data, ends }) => ends.push(data.len()),
@@ -343,8 +350,11 @@ impl<W: RecordWriter> Serializer for RecordSerializer<W> {
             )
             .with_fix("declare ColumnarSerDe or LazyBinaryColumnarSerDe for an RCFile"));
         }
-        let framer =
-            &mut Framer { output, charset: self.charset, checks_line_ends: !W::QUOTES_LINE_ENDS };
+        // In checked mode the text container turns the whole file into UTF-16 or UTF-32.
+        let is_whole_file =
+            matches!(output, Output::Lines(..)) && faults.policy().mode() == Mode::Checked;
+        let charset = self.charset.filter(|charset| !(charset.is_wide() && is_whole_file));
+        let framer = &mut Framer { output, charset, checks_line_ends: !W::QUOTES_LINE_ENDS };
         in_chunks(columns, faults, |chunk, rows, faults| {
             self.writer.write(chunk, rows, framer, faults)
         })
@@ -352,7 +362,7 @@ impl<W: RecordWriter> Serializer for RecordSerializer<W> {
 
     fn header(&mut self) -> Vec<u8> {
         let (utf8, mut encoded) = (self.writer.header(), Vec::new());
-        let Some(charset) = self.charset else { return utf8 };
+        let Some(charset) = self.charset.filter(|charset| !charset.is_wide()) else { return utf8 };
         charset.encode(&utf8, &mut encoded);
         encoded
     }

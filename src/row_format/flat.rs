@@ -104,11 +104,12 @@ impl<'r> Row<'r, '_> {
 
     /// Notes a fault in the next field, if it is wanted.
     #[cold]
-    pub fn note(&mut self, kind: FaultKind, text: &[u8], message: &str) {
+    pub fn note(&mut self, kind: FaultKind, text: &[u8], message: &str, advice: [&'static str; 2]) {
         if let Some(column) = self.wanted() {
-            let note =
-                |faults: &mut Faults| faults.note(kind, self.at.index, text, || message.into());
-            self.at.faults.in_field(&column.name, note);
+            let index = self.at.index;
+            self.at.faults.in_field(&column.name, |faults| {
+                At { faults, index }.note_advised(kind, text, || message.into(), advice)
+            });
         }
     }
 }

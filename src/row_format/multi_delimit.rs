@@ -172,7 +172,11 @@ impl RecordWriter for MultiDelimitWriter {
                 let message =
                     || "the value holds the field separator, or ends in part of it".into();
                 faults.in_field(&self.names[position], |faults| {
-                    faults.note(FaultKind::Separator, row, field.get(row), message)
+                    let advice =
+                        ["no escape hides it from MultiDelimitSerDe", "choose another field.delim"];
+                    faults.advised(advice, |faults| {
+                        faults.note(FaultKind::Separator, row, field.get(row), message)
+                    });
                 });
             }
             fields.push(field);

@@ -114,3 +114,21 @@ fn real_hive_reads_what_we_write() {
         support::assert_rows(sample.name, &[batch(table, &sample.rows)], rows);
     }
 }
+
+#[test]
+fn text_in_other_character_sets_reads_back() {
+    let rows = [json!(["中\u{10a}", "a"]), json!(["b", "文"])];
+    for class in
+        [classes::OPEN_CSV_SERDE, classes::MULTI_DELIMIT_SERDE, classes::HCATALOG_JSON_SERDE]
+    {
+        for charset in ["UTF-16", "GB18030"] {
+            let properties = format!(
+                "'field.delim'='||', 'serialization.encoding'='{charset}', 'skip.header.line.count'='1'"
+            );
+            let table = table("x string, y string", &crate::serde(class, &properties));
+            let file = write(&table, &batch(&table, &rows), Mode::Checked).unwrap();
+            assert!(str::from_utf8(&file).is_err());
+            assert_rows(class, &read(&table, file, Mode::Checked).unwrap(), &rows);
+        }
+    }
+}

@@ -86,9 +86,17 @@ impl Splitter {
         let tail = field[closed..].trim_ascii_end();
         if !tail.is_empty() {
             let is_escaped = field[..closed - 1].ends_with(b"\\");
-            let hint =
-                if is_escaped { "; for \\\", set the option escape to a backslash" } else { "" };
-            row.note(FaultKind::Ambiguous, field, &format!("text follows the closing quote{hint}"));
+            let fix = if is_escaped {
+                r"set the option escape to '\\'"
+            } else {
+                "double each quote inside quotes"
+            };
+            row.note(
+                FaultKind::Ambiguous,
+                field,
+                "text follows the closing quote",
+                ["a quote inside quotes ends them", fix],
+            );
         }
         let reader = self.reader.get_or_insert_with(|| self.dialect.reader());
         reader.reset();

@@ -58,6 +58,19 @@ impl Rules {
             Some(b'{') => {}
             None => return self.blank_record(record, at),
             Some(b'[') if is_openx => {}
+            Some(b'[') => {
+                let advice = [
+                    "the file is one JSON array",
+                    "put each object on a line of its own, as `jq -c '.[]'` does",
+                ];
+                at.note_advised(
+                    FaultKind::Malformed,
+                    record,
+                    || "the record is not a JSON object".into(),
+                    advice,
+                );
+                return None;
+            }
             Some(_) if is_openx => {
                 return self.unreadable(
                     FaultKind::Unparsable,
@@ -82,15 +95,31 @@ impl Rules {
         match tape.parse(text, start, self.flavor == Flavor::OpenX) {
             Ok((root, end)) if end >= text.len() => Some(root),
             Ok((root, end)) => {
-                let message = || "text follows the JSON value; each needs a line of its own".into();
-                at.note(FaultKind::ExtraFields, &text[end..], message);
+                let advice =
+                    ["only a line's first value is read", "give each object a line of its own"];
+                at.note_advised(
+                    FaultKind::ExtraFields,
+                    &text[end..],
+                    || "text follows the JSON value".into(),
+                    advice,
+                );
                 Some(root)
             }
             Err(Syntax { expected, at: offset }) if offset >= text.len() => {
-                let message = format!(
-                    "the JSON ends before {expected}; each object must be whole on one line"
-                );
-                self.unreadable(FaultKind::Malformed, &text[start..], &message, at)
+                let message = format!("the JSON ends where it needs {expected}");
+                let advice = [
+                    "the file is pretty-printed, or cut short",
+                    "put each object whole on one line, as `jq -c` does",
+                ];
+                let index = at.index;
+                at.faults.advised(advice, |faults| {
+                    self.unreadable(
+                        FaultKind::Malformed,
+                        &text[start..],
+                        &message,
+                        &mut At { faults, index },
+                    )
+                })
             }
             Err(Syntax { expected, at: offset }) => {
                 let message = format!("the text is not JSON: expected {expected}");
@@ -216,19 +245,18 @@ impl<'a> Json<'a> {
 
     fn note_unknown(&self, key: u32, at: &mut At<'_>) {
         let name = self.raw(self.token(key));
-        let message = || {
-            let name = String::from_utf8_lossy(name);
-            format!(
-                "the key {name:?} is not declared ('text.ignore.extra.fields'='true' leaves such keys out)"
-            )
-        };
+        let message = || format!("the key {:?} is not declared", String::from_utf8_lossy(name));
+        let advice = [
+            "no column or field has that name",
+            "declare it, or set 'text.ignore.extra.fields'='true'",
+        ];
         match self.rules.unknown_keys {
-            UnknownKeys::Refused => at.note(FaultKind::Malformed, name, message),
+            UnknownKeys::Refused => at.note_advised(FaultKind::Malformed, name, message, advice),
             _ if self.token(key + 1).kind == Kind::Null => {
                 at.faults.count(FaultKind::EmptyExtraFields, 1)
             }
             UnknownKeys::Counted => at.faults.count(FaultKind::ExtraFields, 1),
-            UnknownKeys::Fault => at.note(FaultKind::ExtraFields, name, message),
+            UnknownKeys::Fault => at.note_advised(FaultKind::ExtraFields, name, message, advice),
         }
     }
 

@@ -153,7 +153,14 @@ impl<'a> Binary<'a> {
     ) -> Option<T> {
         let bytes = self.bytes(cell)?;
         let value = read(&mut Parts { rest: bytes, end: cell.1 });
-        value.or_else(|| at.null(FaultKind::Malformed, bytes, DAMAGED))
+        if value.is_none() {
+            let advice = [
+                "the file has other types or another SerDe, or is damaged",
+                "declare the table as it was written",
+            ];
+            at.note_advised(FaultKind::Malformed, bytes, || DAMAGED.into(), advice);
+        }
+        value
     }
 
     /// As [`parts`](Self::parts), for a primitive, which must fill its cell.

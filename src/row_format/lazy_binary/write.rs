@@ -279,9 +279,12 @@ impl CellSerializer {
                     let is_refused = *data_type == HiveType::Binary;
                     let kind =
                         if is_refused { FaultKind::Malformed } else { FaultKind::NullMarker };
-                    let message =
-                        || format!("an empty {data_type} is NULL to LazyBinaryColumnarSerDe");
-                    faults.note(kind, index, b"", message);
+                    let message = || format!("an empty {data_type} would read back as NULL");
+                    let advice = [
+                        "LazyBinaryColumnarSerDe stores both as no bytes",
+                        "declare ColumnarSerDe, or a STRING",
+                    ];
+                    faults.advised(advice, |faults| faults.note(kind, index, b"", message));
                 }
                 (Some((prefix, _)), _) => cells.data.extend_from_slice(&value[prefix..]),
             }

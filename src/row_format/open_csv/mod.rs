@@ -99,30 +99,47 @@ impl Marks {
 
 #[inline]
 fn note(damage: Damage, field: &[u8], row: &mut Row<'_, '_>) -> Option<()> {
-    match damage {
-        Damage::None => {}
-        Damage::Padding => {
-            row.note(FaultKind::Respelled, field, "blanks come before the opening quote")
-        }
-        Damage::StrayQuote => row.note(
+    const AS_CSV: &str = "declare the table USING csv, which reads standard CSV";
+    let (kind, message, advice) = match damage {
+        Damage::None => return Some(()),
+        Damage::Padding => (
+            FaultKind::Respelled,
+            "blanks come before the opening quote",
+            ["OpenCSVSerde drops them", "remove them"],
+        ),
+        Damage::StrayQuote => (
             FaultKind::Ambiguous,
-            field,
             "a quote inside the field is neither doubled nor escaped",
+            ["OpenCSVSerde drops some such quotes", AS_CSV],
         ),
-        Damage::LostEscape if field == b"\\N" => row.note(
+        Damage::LostEscape if field == b"\\N" => (
             FaultKind::NullMarker,
-            field,
-            "OpenCSVSerde has no null marker, and reads \\N as N",
+            r"\N would be read as N",
+            [
+                "OpenCSVSerde has no null marker",
+                r"declare the table USING csv OPTIONS (nullValue '\\N')",
+            ],
         ),
-        Damage::LostEscape => {
-            let message = "OpenCSVSerde drops an escape that escapes nothing; to keep backslashes, set escapeChar to an unused character";
-            row.note(FaultKind::Truncated, field, message);
-        }
+        Damage::LostEscape => (
+            FaultKind::Truncated,
+            "an escape that escapes nothing would be dropped",
+            [
+                "OpenCSVSerde escapes with a backslash by default",
+                "set escapeChar to a character that the data does not hold",
+            ],
+        ),
         Damage::Unclosed => {
-            let message = "a quote is not closed on its line; for line breaks inside quotes, declare the table USING csv";
-            return row.at.null(FaultKind::Malformed, field, message);
+            let advice = ["OpenCSVSerde has no line breaks or lone quotes in values", AS_CSV];
+            row.at.note_advised(
+                FaultKind::Malformed,
+                field,
+                || "a quote is not closed on its line".into(),
+                advice,
+            );
+            return None;
         }
-    }
+    };
+    row.note(kind, field, message, advice);
     Some(())
 }
 

@@ -10,6 +10,7 @@ use crate::row_format::arrays::Bytes;
 use crate::row_format::compose::{Encoded, Framer, RecordWriter, each_field, join};
 use crate::row_format::delimited::is_set;
 use crate::row_format::find::find;
+use crate::row_format::tree::At;
 use crate::schema::{Column, TableDef};
 
 pub(super) struct OpenCsvWriter {
@@ -87,9 +88,16 @@ impl OpenCsvWriter {
     fn column(&self, array: &dyn Array, faults: &mut Faults) -> Encoded {
         if let Some(nulls) = array.nulls().filter(|_| self.columns.len() > 1) {
             for index in (!nulls.inner()).set_indices() {
-                let message =
-                    || "OpenCSVSerde has no NULL, and would read back an empty string".into();
-                faults.note(FaultKind::NullMarker, index, b"", message);
+                let advice = [
+                    "OpenCSVSerde has no NULL",
+                    "declare the table USING csv, or replace the NULLs",
+                ];
+                At { faults, index }.note_advised(
+                    FaultKind::NullMarker,
+                    b"",
+                    || "NULL would read back as an empty string".into(),
+                    advice,
+                );
             }
         }
         let values = Bytes::of(array);

@@ -77,11 +77,17 @@ fn split(matcher: &mut Matcher, line: &[u8], row: &mut Row<'_, '_>) -> Option<()
             return row.at.null(FaultKind::EmptyLine, line, "the line is empty");
         }
         Ok(None) => {
-            return row.at.null(
+            let advice = [
+                "the line has another form, or the DDL does not double a backslash",
+                r"correct the pattern: `\d` is written '\\d'",
+            ];
+            row.at.note_advised(
                 FaultKind::Unparsable,
                 line,
-                "input.regex does not match the whole line",
+                || "input.regex does not match the whole line".into(),
+                advice,
             );
+            return None;
         }
         Err(reason) => {
             return row.at.null(
@@ -114,7 +120,12 @@ fn java_boolean<'a>(text: &'a [u8], row: &mut Row<'_, '_>) -> &'a [u8] {
     }
     let kind =
         if is("0") || is("f") || is("no") { FaultKind::Respelled } else { FaultKind::Unparsable };
-    row.note(kind, text, "the text is not a valid BOOLEAN, and RegexSerDe reads it as false");
+    row.note(
+        kind,
+        text,
+        "the text is not a valid BOOLEAN",
+        ["RegexSerDe reads all but `true` as false", "declare the column a STRING"],
+    );
     b"false"
 }
 
@@ -125,7 +136,12 @@ fn is_java_integer(text: &[u8], row: &mut Row<'_, '_>) -> bool {
     let is_whole =
         text[point + 1..].iter().all(|&byte| byte == b'0') && !row.at.allows(FaultKind::Respelled);
     if !is_whole {
-        row.note(FaultKind::Unparsable, text, "the text is not a whole number");
+        row.note(
+            FaultKind::Unparsable,
+            text,
+            "the text is not a whole number",
+            ["RegexSerDe reads it as NULL", "declare the column a DECIMAL or a DOUBLE"],
+        );
     }
     is_whole
 }

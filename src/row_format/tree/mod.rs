@@ -34,6 +34,18 @@ impl At<'_> {
         self.faults.note(kind, self.index, text, message);
     }
 
+    /// Notes a fault whose cause and fix are particular to the format.
+    #[cold]
+    pub fn note_advised(
+        &mut self,
+        kind: FaultKind,
+        text: &[u8],
+        message: impl FnOnce() -> String,
+        advice: [&'static str; 2],
+    ) {
+        self.faults.advised(advice, |faults| faults.note(kind, self.index, text, message));
+    }
+
     /// Notes a fault that leaves no value.
     #[cold]
     pub fn null<T>(&mut self, kind: FaultKind, text: &[u8], message: &str) -> Option<T> {
