@@ -1,7 +1,7 @@
 //! Numbers to ASCII digits, four groups of eight at a time.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{u8x32, u16x16, u32x8, u64x4};
+use fearless_simd::{u8x16, u8x32, u16x16, u32x8, u64x4};
 
 use super::write_ahead::Ahead;
 
@@ -54,4 +54,10 @@ pub(crate) fn significant_end<S: Simd>(simd: S, text: &[u8; 32], template: &[u8;
 #[inline(always)]
 pub(crate) fn leading_zeros<S: Simd>(simd: S, text: &[u8]) -> usize {
     (u8x32::from_slice(simd, text).simd_eq(b'0').to_bitmask() as u32).trailing_ones() as usize
+}
+
+/// One bit for each byte of `text` that is not the digit zero.
+#[inline(always)]
+pub(crate) fn significant_bits<S: Simd>(simd: S, text: &[u8; 16]) -> u32 {
+    u8x16::from_slice(simd, text).simd_eq(b'0').to_bitmask() as u32 ^ 0xffff
 }

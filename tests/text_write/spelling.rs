@@ -110,6 +110,21 @@ fn floats_have_the_shortest_digits() {
 }
 
 #[test]
+fn columns_of_short_doubles() {
+    let mut random = Random(6);
+    for places in 0..9 {
+        let unit = 10_f64.powi(places);
+        let mut draw =
+            || (random.next() as i64 % (unit * 1e7) as i64 >> random.below(24)) as f64 / unit;
+        let edges = [0.0, -0.0, 0.001, 0.5, 0.9999999, -9_999_999.999_999_9, -1_000_000.0];
+        let mut values: Vec<_> = edges.into_iter().chain((0..3000).map(|_| draw())).collect();
+        values.extend([1e7, 0.000_999_9]);
+        let expected: Vec<_> = values.iter().map(|&value| java(value)).collect();
+        assert_lines(&table("a DOUBLE"), Float64Array::from(values), &expected);
+    }
+}
+
+#[test]
 fn floats_where_jdk_17_differs_are_as_on_later_jdks() {
     let doubles = column(Arc::new(Float64Array::from(vec![2e23, 1e23, 1e-323])));
     assert_eq!(text(&table("a DOUBLE"), &doubles), "2.0E23\n1.0E23\n9.9E-324\n");

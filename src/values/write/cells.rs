@@ -26,6 +26,7 @@ pub struct TextCells {
     /// Scratch space that all columns share, so that it stays in the cache.
     pub(super) numbers: Vec<i64>,
     pub(super) valid_rows: Vec<u32>,
+    pub(super) long_rows: Vec<u32>,
     /// What the kernel that fills the next slots should fetch meanwhile.
     pub(super) ahead: Ahead,
 }
@@ -60,6 +61,7 @@ impl TextCells {
             null: Span::new(0, null.len()),
             numbers: Vec::new(),
             valid_rows: Vec::new(),
+            long_rows: Vec::new(),
             ahead: Ahead::default(),
         }
     }
@@ -110,6 +112,11 @@ impl TextCells {
     #[inline]
     pub(crate) fn text(&self) -> &[u8] {
         &self.text
+    }
+
+    /// The text that was added from the offset `start` on.
+    pub(crate) fn text_from(&self, start: usize) -> &[u8] {
+        &self.text[start..self.used]
     }
 
     #[inline]

@@ -15,7 +15,7 @@ use fearless_simd::{Level, Simd, dispatch};
 
 use super::picked::{Picked, at_least};
 use super::times::NamedZone;
-use super::{TextCells, floats, integers, intervals, strings, times};
+use super::{TextCells, floats, integers, intervals, short_doubles, strings, times};
 use crate::error::{Error, Result};
 use crate::options::WriteOptions;
 use crate::report::{Faults, Mode};
@@ -182,6 +182,9 @@ impl TextFormatter {
                     scratch,
                     bits,
                 );
+                if short_doubles::are_short(numbers) {
+                    return short_doubles::short_doubles(simd, numbers, cells);
+                }
                 return floats::floats::<S, true>(simd, numbers, cells);
             }
             HiveType::Date => {

@@ -68,17 +68,22 @@ fn in_slots<S: Simd, const WIDTH: usize>(
         *span = Span { start: end - len, len };
         end += WIDTH as u32;
     }
-    if has_signs {
-        for (span, &number) in spans.iter().zip(numbers) {
-            // Where there is no sign, this lands in the leading zeros.
-            text[span.start as usize - base - usize::from(number >= 0)] = b'-';
-        }
-    }
     if fewest_digits > 1 {
         let slots = text[..bytes].as_chunks_mut::<WIDTH>().0;
         slots.iter_mut().for_each(|slot| slot[WIDTH + 1 - fewest_digits] = b'.');
     }
+    if has_signs {
+        put_signs(numbers, Slots { base, text, spans });
+    }
     Ok(())
+}
+
+/// Writes the signs that the spans have room for. The byte before any other cell must be free.
+#[inline(always)]
+pub(super) fn put_signs(numbers: &[i64], Slots { base, text, spans }: Slots) {
+    for (span, &number) in spans.iter().zip(numbers) {
+        text[span.start as usize - base - usize::from(number >= 0)] = b'-';
+    }
 }
 
 /// For up to eight digits, comparisons do several numbers in one vector.

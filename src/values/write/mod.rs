@@ -6,6 +6,7 @@ mod formatter;
 mod integers;
 mod intervals;
 mod picked;
+mod short_doubles;
 mod strings;
 mod times;
 

@@ -7,11 +7,11 @@ use arrow_array::{StringArray, StringViewArray};
 use base64::Engine as _;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 use fearless_simd::prelude::*;
-use fearless_simd::u32x8;
+use fearless_simd::{u8x32, u32x8};
 
 use super::TextCells;
 use super::cells::Slots;
-use super::picked::Picked;
+use super::picked::{Picked, at_least};
 use crate::error::Result;
 use crate::simd::write_ahead::{Ahead, prefetch};
 use crate::simd::write_join::Span;
@@ -57,14 +57,24 @@ pub(super) fn with_views<S: Simd>(
 ) -> Result<()> {
     let (bytes, longest) = measure(simd, array, picked);
     let ahead = Ahead::after(array.views(), &picked.rows);
-    if longest as usize <= INLINE_BYTES {
-        copy_inline(array, picked, cells.slots(picked.len(), picked.len() * 16)?, ahead);
-        return Ok(());
-    }
-    let slots = cells.slots(picked.len(), bytes.try_into().unwrap_or(usize::MAX))?;
-    match longest {
-        0..=32 => copy_views::<32>(array, picked, slots, ahead),
-        _ => copy_views::<64>(array, picked, slots, ahead),
+    let count = picked.len();
+    match longest as usize {
+        0..=INLINE_BYTES => {
+            copy_inline::<16>(array, picked, cells.slots(count, count * 16)?, ahead)
+        }
+        13..=32 => {
+            let mut long = std::mem::take(&mut cells.long_rows);
+            let Slots { base, text, spans } = cells.slots(count, count * 32)?;
+            copy_inline::<32>(array, picked, Slots { base, text, spans }, ahead);
+            mend_long(simd, array, picked, Slots { base, text, spans }, at_least(&mut long, count));
+            cells.long_rows = long;
+        }
+        _ => copy_views(
+            array,
+            picked,
+            cells.slots(count, bytes.try_into().unwrap_or(usize::MAX))?,
+            ahead,
+        ),
     }
     Ok(())
 }
@@ -93,10 +103,15 @@ fn measure<S: Simd>(simd: S, array: &StringViewArray, picked: &Picked) -> (u64, 
 
 /// Copies whole views, with their lengths blanked so that no search stops at them.
 #[inline(always)]
-fn copy_inline(array: &StringViewArray, picked: &Picked, slots: Slots, mut ahead: Ahead) {
+fn copy_inline<const WIDTH: usize>(
+    array: &StringViewArray,
+    picked: &Picked,
+    slots: Slots,
+    mut ahead: Ahead,
+) {
     let Slots { base, text, spans } = slots;
     let views = array.views().inner().as_chunks::<16>().0;
-    let (mut slots, mut start) = (text.as_chunks_mut::<16>().0.iter_mut(), base as u32 + 4);
+    let (mut slots, mut start) = (text.as_chunks_mut::<WIDTH>().0.iter_mut(), base as u32 + 4);
     picked.zip(
         views,
         spans,
@@ -104,25 +119,55 @@ fn copy_inline(array: &StringViewArray, picked: &Picked, slots: Slots, mut ahead
         |span, view| {
             ahead.step();
             if let Some(slot) = slots.next() {
-                *slot = *view;
+                slot[..16].copy_from_slice(view);
+                slot[16..].fill(0);
                 slot[..4].fill(0);
             }
             *span = Span { start, len: u32::from_le_bytes([view[0], view[1], view[2], view[3]]) };
-            start += 16;
+            start += WIDTH as u32;
         },
     );
     ahead.finish();
 }
 
-/// Copies `WIDTH` bytes for each value that they cover.
+/// Puts the values that their views do not hold in their slots of 32 bytes, followed by zeros.
 #[inline(always)]
-fn copy_views<const WIDTH: usize>(
+fn mend_long<S: Simd>(
+    simd: S,
     array: &StringViewArray,
     picked: &Picked,
     slots: Slots,
-    mut ahead: Ahead,
+    long: &mut [u32],
 ) {
+    let Slots { text, spans, .. } = slots;
+    let mut count = 0;
+    for (index, span) in spans.iter().enumerate() {
+        long[count] = index as u32;
+        count += usize::from(span.len as usize > INLINE_BYTES);
+    }
+    let (slots, positions) = (text.as_chunks_mut::<32>().0, u8x32::from_fn(simd, |at| at as u8));
+    for index in long[..count].iter().map(|&index| index as usize) {
+        let view = array.views()[picked.row(index)];
+        let (len, buffer, offset) = (view as u8, (view >> 64) as u32, (view >> 96) as u32);
+        let source = &array.data_buffers()[buffer as usize][offset as usize..];
+        prefetch(source.as_ptr().addr() + PREFETCH_DISTANCE);
+        match source.first_chunk::<32>() {
+            Some(wide) => {
+                let is_inside = positions.simd_lt(len);
+                let value = is_inside.select(u8x32::from_slice(simd, wide), u8x32::splat(simd, 0));
+                value.store_slice(&mut slots[index]);
+            }
+            None => copy_exactly(&source[..len.into()], &mut slots[index]),
+        }
+        spans[index].start -= 4;
+    }
+}
+
+/// Copies 64 bytes for each value that they cover.
+#[inline(always)]
+fn copy_views(array: &StringViewArray, picked: &Picked, slots: Slots, mut ahead: Ahead) {
     let Slots { base, text, spans } = slots;
+    const WIDTH: usize = 64;
     let mut at = 0;
     picked.zip(
         array.views(),

@@ -96,7 +96,12 @@ impl Encoder {
                 }
             }
         };
-        let has_others = !matches!(shape, Shape::Scalar(_));
+        let has_others = match &shape {
+            Shape::Text(..) | Shape::Array { .. } => true,
+            Shape::Struct { fields, .. } if fields.len() == 1 => true,
+            Shape::Scalar(_) => false,
+            _ => spelling.dialect.null_marker.iter().any(|byte| own_bytes.contains(byte)),
+        };
         Ok(Self { guard: Guard::new(around, &own_bytes, has_others, spelling), shape })
     }
 
@@ -126,8 +131,9 @@ impl Encoder {
                     cells,
                     faults,
                     &mut |cells, first, faults| {
+                        let start = cells.spans()[first].range().start;
                         rules.apply(cells, first, spelling, faults)?;
-                        guard.check_values(cells, first, 0, spelling, faults);
+                        guard.check_strings(cells, first, cells.text_from(start), spelling, faults);
                         Ok(())
                     },
                 )?;

@@ -2,8 +2,6 @@
 //!
 //! Most checks are ruled out in advance, from the bytes that a type can hold.
 
-use fearless_simd::dispatch;
-
 use super::spelling::Spelling;
 use crate::error::Printable;
 use crate::report::{FaultKind, Faults};
@@ -82,7 +80,8 @@ pub(super) struct Guard {
 }
 
 impl Guard {
-    /// `own_bytes` are those that no other check sees. `has_others` says that there may be more.
+    /// `own_bytes` are those that no other check sees. `has_others` says that the null marker
+    /// might be written although it has other bytes.
     pub fn new(
         around: &Surroundings,
         own_bytes: &[u8],
@@ -114,8 +113,7 @@ impl Guard {
         faults: &mut Faults,
     ) {
         let marker = &spelling.dialect.null_marker;
-        let is_suspect = self.may_be_null_marker
-            && dispatch!(spelling.level, _ => may_hold_marker(cells, &cells.spans()[first..]));
+        let is_suspect = self.may_be_null_marker && may_hold_marker(cells, &cells.spans()[first..]);
         if !self.may_be_cut && !is_suspect {
             return;
         }
@@ -131,6 +129,22 @@ impl Guard {
             {
                 cut.note("the value", index, text, faults);
             }
+        }
+    }
+
+    /// Checks the strings among the cells from `first` on, which all lie in `text`.
+    #[inline]
+    pub fn check_strings(
+        &self,
+        cells: &TextCells,
+        first: usize,
+        text: &[u8],
+        spelling: &Spelling,
+        faults: &mut Faults,
+    ) {
+        let marker = &spelling.dialect.null_marker;
+        if marker.first().is_none_or(|&byte| memchr::memchr(byte, text).is_some()) {
+            self.check_values(cells, first, 0, spelling, faults);
         }
     }
 
@@ -151,17 +165,9 @@ impl Guard {
 }
 
 /// Whether a value has the length of the null marker, and its first eight bytes.
-#[inline(always)]
 fn may_hold_marker(cells: &TextCells, spans: &[Span]) -> bool {
     let (null, text) = (cells.null(), cells.text());
     let is_alike = |span: &Span| (span.len == null.len) & (span.start != null.start);
-    let mut found = 0;
-    for span in spans {
-        found |= u32::from(is_alike(span));
-    }
-    if found == 0 {
-        return false;
-    }
     let head = |span: &Span| {
         text[span.start as usize..].first_chunk().map_or(0, |it| u64::from_le_bytes(*it))
     };
