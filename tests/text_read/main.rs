@@ -3,6 +3,8 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod checked;
+
 use hive_serde::arrow_array::RecordBatch;
 use hive_serde::{Mode, ReadOptions, ReaderBuilder, Result, SimdLevel, TimestampUnit};
 use serde_json::Value;
