@@ -78,6 +78,8 @@ fn numbers() {
         FaultKind::Truncated,
         "0.1\n0.12345679\n",
     );
+    assert_lossy("INT", Float64Array::from(vec![-3.0, 1.9]), FaultKind::Truncated, "-3\n1\n");
+    assert_lossy("INT", Float32Array::from(vec![f32::NAN]), FaultKind::Overflow, "\\N\n");
     assert_text("DOUBLE", Float32Array::from(vec![0.5]), "0.5\n");
 
     assert_text("DECIMAL(5,2)", Int16Array::from(vec![-7]), "-7.00\n");

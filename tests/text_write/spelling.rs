@@ -115,7 +115,7 @@ fn columns_of_short_doubles() {
     for places in 0..9 {
         let unit = 10_f64.powi(places);
         let mut draw =
-            || (random.next() as i64 % (unit * 1e7) as i64 >> random.below(24)) as f64 / unit;
+            || ((random.next() as i64 % (unit * 1e7) as i64) >> random.below(24)) as f64 / unit;
         let edges = [0.0, -0.0, 0.001, 0.5, 0.9999999, -9_999_999.999_999_9, -1_000_000.0];
         let mut values: Vec<_> = edges.into_iter().chain((0..3000).map(|_| draw())).collect();
         values.extend([1e7, 0.000_999_9]);

@@ -88,6 +88,17 @@ pub(super) fn integers(
         if *array.data_type() == T::DATA_TYPE {
             return Some(array.clone());
         }
+        // pandas keeps integers with NULLs among them as floats.
+        if array.data_type().is_floating() {
+            let doubles = floats(array, &HiveType::Double, faults)?;
+            let doubles = doubles.as_primitive::<Float64Type>().values();
+            let show = |index: usize| format!("{:?}", doubles[index]);
+            return Some(shared(convert::<T>(array, data_type, faults, &show, |index| {
+                let double = Some(doubles[index]).filter(|double| double.is_finite());
+                let value = double.and_then(|double| (double as i128).try_into().ok());
+                Converted::new(value, doubles[index].fract() == 0.0)
+            })));
+        }
         let exact = Exact::of(array)?;
         let whole = exact.rescaler(0, false);
         Some(shared(convert::<T>(array, data_type, faults, &|at| exact.show(at), |index| {
