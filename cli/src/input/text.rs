@@ -226,25 +226,17 @@ fn header_columns(names: &[String], pairing: &Pairing) -> Vec<Column> {
 /// The library's fixes speak of a table's properties, which for INPUT are options.
 pub(super) fn in_flags(error: Error) -> Error {
     const PHRASES: &[(&str, &str)] = &[
-        ("set the table property 'serialization.encoding'=", "add --option encoding="),
-        ("set 'serialization.encoding'", "set --option encoding"),
-        ("set the property 'nullValue'=", "add --option nullValue="),
-        (
-            "declare the column TIMESTAMP and set the property 'timestamp.formats'=",
-            "add --option dateFormat=",
-        ),
-        ("set the property 'timestamp.formats'=", "add --option timestampFormat="),
-        (
-            "a TIMESTAMP column its pattern in 'timestamp.formats'",
-            "its pattern with --option dateFormat or timestampFormat",
-        ),
+        ("'serialization.encoding'", "'encoding'"),
         (
             "set the table property 'skip.header.line.count'=",
             "remove this many lines under the names: ",
         ),
-        ("set 'skip.footer.line.count'", "add --option skip.footer.line.count=N"),
+        ("set the table property '", "set '"),
+        ("set the property '", "set '"),
     ];
     let Some(fix) = error.fix() else { return error };
     let fix = PHRASES.iter().fold(fix.to_owned(), |fix, (old, new)| fix.replace(old, new));
-    error.with_fix(fix)
+    let as_flag =
+        |fix: String, key| fix.replace(&format!("set '{key}'"), &format!("set --option {key}"));
+    error.with_fix(OPTIONS.iter().fold(fix, as_flag))
 }
