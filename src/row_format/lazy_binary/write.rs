@@ -59,7 +59,7 @@ fn hybrid_dates(array: &dyn Array, faults: &mut Faults) -> Encoded {
     let days = array.as_primitive::<Date32Type>().values();
     Encoded::of(array, b"", |index, output| {
         let stored = to_hybrid(days[index].into());
-        if from_hybrid(stored) != days[index].into() || i32::try_from(stored).is_err() {
+        if from_hybrid(stored) != i64::from(days[index]) || i32::try_from(stored).is_err() {
             faults.note(FaultKind::Ambiguous, index, b"", || {
                 "Hive 2's calendar lacks this day".into()
             });
