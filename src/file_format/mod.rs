@@ -1,6 +1,8 @@
 //! File formats: containers of records, and ORC, Parquet and Avro.
 
 mod background;
+#[cfg(any(feature = "orc", feature = "parquet", feature = "avro"))]
+mod conform;
 mod container;
 mod csv;
 mod format;

@@ -12,7 +12,7 @@ use crate::values::normalize::timestamp_values;
 use crate::values::write::{TextCells, TextFormatter};
 
 /// Hive's text for each value of a primitive array.
-pub(super) fn text_cells(
+pub(crate) fn text_cells(
     data_type: &HiveType,
     array: &dyn Array,
     options: &WriteOptions,
@@ -24,7 +24,7 @@ pub(super) fn text_cells(
 }
 
 /// A string or binary array.
-pub(super) enum Bytes<'a> {
+pub(crate) enum Bytes<'a> {
     Text(&'a StringArray),
     TextView(&'a StringViewArray),
     Binary(&'a BinaryArray),
@@ -55,7 +55,7 @@ impl<'a> Bytes<'a> {
 }
 
 /// Gives the seconds from 1970 and the nanoseconds of each value of a timestamp array.
-pub(super) fn moments(array: &dyn Array) -> impl Fn(usize) -> (i64, u32) {
+pub(crate) fn moments(array: &dyn Array) -> impl Fn(usize) -> (i64, u32) {
     let (values, unit) = timestamp_values(array).expect("an array of timestamps");
     move |index| match unit {
         TimeUnit::Nanosecond => split::<1_000_000_000>(values[index]),

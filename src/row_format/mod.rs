@@ -1,6 +1,6 @@
 //! SerDes: records to columns and back.
 
-mod arrays;
+pub(crate) mod arrays;
 mod block;
 mod columnar;
 mod compose;
