@@ -182,10 +182,7 @@ impl TextFormatter {
                     scratch,
                     bits,
                 );
-                if short_doubles::are_short(numbers) {
-                    return short_doubles::short_doubles(simd, numbers, cells);
-                }
-                return floats::floats::<S, true>(simd, numbers, cells);
+                return short_doubles::doubles(simd, numbers, cells);
             }
             HiveType::Date => {
                 let days = picked.gather(

@@ -7,7 +7,10 @@ use fearless_simd::Simd;
 
 use super::TextCells;
 use super::cells::Slots;
+use super::floats::floats;
+use super::picked::at_least;
 use crate::error::Result;
+use crate::simd::write_ahead::Ahead;
 use crate::simd::write_digits::{significant_bits, spell_groups};
 use crate::simd::write_join::Span;
 
@@ -27,30 +30,50 @@ fn units(value: f64) -> f64 {
     value * UNITS + ROUNDER - ROUNDER
 }
 
-/// Whether all doubles, given by their bits, have at most seven places and need no exponent.
+/// Whether a double has at most seven places and needs no exponent.
 #[inline(always)]
-pub(super) fn are_short(numbers: &[i64]) -> bool {
-    let is_short = |bits: i64| {
-        let value = magnitude(bits);
-        (units(value) / UNITS == value) & (value < 1e7) & ((value >= 1e-3) | (value == 0.0))
-    };
-    if numbers.first().is_some_and(|&first| !is_short(first)) {
-        return false;
-    }
-    let mut misfits = 0_u64;
-    for &number in numbers {
-        misfits |= u64::from(!is_short(number));
-    }
-    misfits == 0
+fn is_short(bits: i64) -> bool {
+    let value = magnitude(bits);
+    (units(value) / UNITS == value) & (value < 1e7) & ((value >= 1e-3) | (value == 0.0))
 }
 
-/// Appends doubles that [`are_short`].
+/// Appends the doubles whose bits are in `numbers`, which it overwrites.
 #[inline(always)]
-pub(super) fn short_doubles<S: Simd>(
-    simd: S,
-    numbers: &[i64],
-    cells: &mut TextCells,
-) -> Result<()> {
+pub(super) fn doubles<S: Simd>(simd: S, numbers: &mut [i64], cells: &mut TextCells) -> Result<()> {
+    let (first, sample) = (cells.len(), &numbers[..numbers.len().min(8)]);
+    let are_mostly_short = sample.iter().filter(|&&bits| is_short(bits)).count() * 2 > sample.len();
+    let (mut scratch, mut count) = (std::mem::take(&mut cells.long_rows), numbers.len());
+    let long = at_least(&mut scratch, numbers.len());
+    if are_mostly_short {
+        as_if_short(simd, numbers, cells)?;
+        // Marking first, and listing after, lets the marking use vectors.
+        for (mark, &bits) in long.iter_mut().zip(&*numbers) {
+            *mark = u32::from(!is_short(bits));
+        }
+        count = 0;
+        for index in 0..long.len() {
+            if long[index] != 0 {
+                (long[count], numbers[count]) = (index as u32, numbers[index]);
+                count += 1;
+            }
+        }
+        cells.ahead = Ahead::default();
+    }
+    floats::<S, true>(simd, &mut numbers[..count], cells)?;
+    if are_mostly_short {
+        let (spans, mended) = cells.spans_mut()[first..].split_at_mut(numbers.len());
+        for (&index, &span) in long.iter().zip(&*mended) {
+            spans[index as usize] = span;
+        }
+        cells.move_down(cells.len(), first + numbers.len());
+    }
+    cells.long_rows = scratch;
+    Ok(())
+}
+
+/// Appends a cell for each double, which is right if it [`is_short`].
+#[inline(always)]
+fn as_if_short<S: Simd>(simd: S, numbers: &[i64], cells: &mut TextCells) -> Result<()> {
     // A sign may need the byte before a slot. The last byte of each slot is free for that.
     let (bytes, ahead) = (numbers.len() * 16, cells.ahead);
     let Slots { base, text, spans } = cells.slots(numbers.len(), 16 + bytes)?;
