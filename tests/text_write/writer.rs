@@ -85,7 +85,7 @@ fn long_rows(odd: &str, row: usize) -> RecordBatch {
     let value = |at: usize| match at {
         _ if at == row && odd == "\\N" => Some(odd.into()),
         _ if at == row => Some("x".repeat(at % 200) + odd),
-        _ => (at % 9 > 0).then(|| "é".repeat(at * 7 % 190)),
+        _ => (!at.is_multiple_of(9)).then(|| "é".repeat(at * 7 % 190)),
     };
     RecordBatch::try_from_iter([
         ("id", Arc::new(Int32Array::from_iter_values(0..2000)) as ArrayRef),
