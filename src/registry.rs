@@ -175,8 +175,12 @@ fn built_in_output(class: &str) -> Option<Arc<dyn OutputFormat>> {
 }
 
 /// ORC, Parquet and Avro, by their input formats.
-fn built_in_file_format(_class: &str) -> Option<Arc<dyn FileFormat>> {
-    None
+fn built_in_file_format(class: &str) -> Option<Arc<dyn FileFormat>> {
+    match class {
+        #[cfg(feature = "orc")]
+        classes::ORC_INPUT_FORMAT => Some(Arc::new(crate::file_format::orc::OrcFile)),
+        _ => None,
+    }
 }
 
 /// The Cargo feature that brings a class of Hive's own.

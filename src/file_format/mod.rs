@@ -7,6 +7,8 @@ mod container;
 mod csv;
 mod format;
 mod margins;
+#[cfg(feature = "orc")]
+pub(crate) mod orc;
 mod rc_file;
 pub(crate) mod refusal;
 pub(crate) mod row_file;

@@ -55,6 +55,17 @@ pub enum HiveType {
 }
 
 impl HiveType {
+    /// The types directly inside this one, in order. A map has its key's, then its value's.
+    pub fn children(&self) -> Vec<&Self> {
+        match self {
+            Self::Array(item) => vec![item],
+            Self::Map(key, value) => vec![key, value],
+            Self::Struct(fields) => fields.iter().map(|field| &field.data_type).collect(),
+            Self::Union(members) => members.iter().collect(),
+            _ => Vec::new(),
+        }
+    }
+
     /// Whether it holds no other types.
     pub fn is_primitive(&self) -> bool {
         !matches!(self, Self::Array(_) | Self::Map(..) | Self::Struct(_) | Self::Union(_))

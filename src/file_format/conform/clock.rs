@@ -85,11 +85,12 @@ impl Clock {
         Ok(Self { dates, timestamps, has_legacy_zone, ..Self::new(zone) })
     }
 
-    pub(super) fn is_utc(&self) -> bool {
+    pub fn is_utc(&self) -> bool {
         matches!(self.zone.name(), "UTC" | "Etc/UTC" | "GMT" | "Z")
     }
 
-    fn offset_at(&self, seconds: i64) -> i64 {
+    /// The zone's offset in seconds at an instant.
+    pub fn offset_at(&self, seconds: i64) -> i64 {
         const WINTER_AND_SUMMER_OF_2037: [i64; 2] = [2_115_590_400, 2_131_228_800];
         let offset = |seconds| i64::from(self.zone.offset_at_instant(seconds));
         if self.has_legacy_zone && seconds < YEAR_1900 {

@@ -47,20 +47,10 @@ pub(crate) fn check_types(
             HiveType::Struct(fields) => format!(".{}", fields[at].name),
             _ => format!(".{at}"),
         };
-        let children = children_of(data_type).into_iter().enumerate().rev();
+        let children = data_type.children().into_iter().enumerate().rev();
         open.extend(children.map(|(at, child)| (format!("{path}{}", step(at)), child)));
     }
     Ok(())
-}
-
-fn children_of(data_type: &HiveType) -> Vec<&HiveType> {
-    match data_type {
-        HiveType::Array(item) => vec![item],
-        HiveType::Map(key, value) => vec![key, value],
-        HiveType::Struct(fields) => fields.iter().map(|field| &field.data_type).collect(),
-        HiveType::Union(members) => members.iter().collect(),
-        _ => Vec::new(),
-    }
 }
 
 /// What a format keeps of a timestamp.
@@ -128,7 +118,7 @@ impl Storer {
             _ if of.is_primitive() => return Ok(array.clone()),
             _ => {}
         }
-        let children = children_of(of);
+        let children = of.children();
         map_children(array, faults, &|at, child, faults| {
             self.array(child, children.get(at).copied().unwrap_or(&HiveType::Void), faults)
         })

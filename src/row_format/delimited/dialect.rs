@@ -79,18 +79,13 @@ fn ascii_digit(character: char) -> char {
 }
 
 fn check_nesting(data_type: &HiveType, level: usize, levels: usize) -> Result<()> {
-    let (used, children): (usize, Vec<&HiveType>) = match data_type {
-        HiveType::Array(item) => (1, vec![item]),
-        HiveType::Map(key, value) => {
-            use HiveType::{Array, Map, Struct, Union};
-            if matches!(**key, Array(_) | Map(..) | Struct(_) | Union(_)) {
-                return Err(Error::invalid("a map key must be of a primitive type"));
-            }
-            (2, vec![value])
+    let used = match data_type {
+        HiveType::Map(key, _) if !key.is_primitive() => {
+            return Err(Error::invalid("a map key must be of a primitive type"));
         }
-        HiveType::Struct(fields) => (1, fields.iter().map(|field| &field.data_type).collect()),
-        HiveType::Union(members) => (1, members.iter().collect()),
-        _ => return Ok(()),
+        HiveType::Map(..) => 2,
+        _ if data_type.is_primitive() => return Ok(()),
+        _ => 1,
     };
     if level + used > levels {
         let error = Error::invalid(format!("the type needs more than {levels} separator levels"));
@@ -100,5 +95,8 @@ fn check_nesting(data_type: &HiveType, level: usize, levels: usize) -> Result<()
             _ => error,
         });
     }
-    children.into_iter().try_for_each(|child| check_nesting(child, level + used, levels))
+    data_type
+        .children()
+        .into_iter()
+        .try_for_each(|child| check_nesting(child, level + used, levels))
 }
