@@ -194,3 +194,11 @@ fn a_handler_can_stop_the_read() {
     let error = drain(builder.build_from_bytes("1,a\nx,b\n").unwrap()).unwrap_err();
     assert_eq!(error.message(), "enough");
 }
+
+#[test]
+fn an_offset_is_exact_in_text_that_had_to_be_decoded() {
+    let table =
+        table("name STRING, id INT", COMMAS).with_property("serialization.encoding", "latin1");
+    let error = crate::failure(&table, b"Max,1\nRen\xe9,two\n", FaultKind::Unparsable);
+    assert_eq!(error.place().offset, Some(11));
+}

@@ -6,6 +6,7 @@ mod check;
 mod checked;
 mod infer;
 mod pitfalls;
+mod properties;
 #[path = "../support/mod.rs"]
 mod support;
 

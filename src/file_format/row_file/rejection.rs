@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use memchr::memmem;
+
 use super::step::Step;
 use crate::diagnosis::Diagnosis;
 use crate::error::{Place, Result};
@@ -142,9 +144,14 @@ impl Rejector {
     fn place_of(&self, row: &Row<'_>, fault: &Fault) -> Place {
         let record = row.records.get(row.index);
         let mut place = self.place(row);
+        let addressed = fault.address.checked_sub(record.as_ptr().addr());
+        // A SerDe that worked on a decoded copy leaves only the text to go by.
+        let search = || {
+            let mut found = memmem::find_iter(record, &fault.text);
+            found.next().filter(|_| found.next().is_none())
+        };
         if row.placed.is_verbatim
-            && let Some(within) = fault.address.checked_sub(record.as_ptr().addr())
-            && within <= record.len()
+            && let Some(within) = addressed.filter(|&at| at <= record.len()).or_else(search)
         {
             place.offset = Some(row.offset() + within as u64);
         }
