@@ -3,9 +3,7 @@
 //! These need a JDK and Maven: `cargo test --test containers -- --ignored`.
 
 use std::fs::File;
-use std::io::Write;
 use std::path::Path;
-use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use hive_serde::codec::Codecs;
@@ -15,7 +13,7 @@ use hive_serde::{ReadOptions, ReaderBuilder, TableDef, WriterBuilder};
 use serde_json::{Value, json};
 
 use crate::harness::{CODECS, COMPRESSION_TYPE};
-use crate::support::{assert_rows, batch_from_json, rows};
+use crate::support::{ask, assert_rows, batch_from_json, rows};
 
 const VERSIONS: [&str; 3] = ["2.3", "3.1", "4.1"];
 const COLUMNS: [[&str; 2]; 4] =
@@ -104,22 +102,6 @@ impl Storage {
 
 fn path(case: &Value) -> &str {
     case["path"].as_str().unwrap()
-}
-
-/// Each case with Hive's answer added.
-fn ask(version: &str, command: &str, cases: &[Value]) -> Vec<Value> {
-    let mut questions = tempfile::NamedTempFile::new().unwrap();
-    cases.iter().for_each(|case| writeln!(questions, "{case}").unwrap());
-    let output = Command::new(concat!(env!("CARGO_MANIFEST_DIR"), "/oracle/hive-oracle"))
-        .args(["--hive", version, command])
-        .stdin(questions.reopen().unwrap())
-        .stderr(Stdio::inherit())
-        .output()
-        .unwrap();
-    let answers = serde_json::Deserializer::from_slice(&output.stdout).into_iter();
-    let answers: Vec<Value> = answers.map(Result::unwrap).collect();
-    assert_eq!(answers.len(), cases.len());
-    answers
 }
 
 #[test]

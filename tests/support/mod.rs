@@ -5,8 +5,10 @@
 
 mod cases;
 mod from_json;
+mod oracle;
 mod to_json;
 
 pub use cases::{Case, TableCase, cases, latin1_bytes, table_case, table_cases, testdata};
 pub use from_json::{array_from_json, batch_from_json};
+pub use oracle::ask;
 pub use to_json::{assert_rows, canonical_rows, rows, value};
