@@ -146,6 +146,10 @@ impl<const TEXT: bool> Views<TEXT> {
         scatter(&mut self.views, places, len);
     }
 
+    pub fn shrink_to_fit(&mut self) {
+        self.views.shrink_to_fit();
+    }
+
     pub fn reserve(&mut self, additional: usize) {
         self.views.reserve(additional);
     }

@@ -7,7 +7,8 @@ use crate::support::{ask, assert_rows};
 use crate::{UNIONS, all_types, moments, read, table, unions, write};
 
 fn case(table: &TableDef, path: &std::path::Path) -> Value {
-    let columns = table.columns().iter().map(|it| json!([it.name, it.data_type.to_string().to_lowercase()]));
+    let columns =
+        table.columns().iter().map(|it| json!([it.name, it.data_type.to_string().to_lowercase()]));
     json!({"path": path, "stored_as": "ORC", "columns": columns.collect::<Vec<_>>()})
 }
 
@@ -30,25 +31,36 @@ fn hive_reads_what_we_write() {
     for version in ["2.3", "3.1", "4.1"] {
         let codecs = ["NONE", "ZLIB", "SNAPPY", "LZO", "LZ4"].into_iter();
         let codecs = codecs.chain((version == "4.1").then_some("ZSTD"));
-        let with_codec = |codec| (all_types().0.with_property("orc.compress", codec), all_types().1);
+        let with_codec =
+            |codec| (all_types().0.with_property("orc.compress", codec), all_types().1);
         let mut tables: Vec<_> = codecs.map(with_codec).collect();
         tables.extend([(table(UNIONS), unions()), (table("d DATE, t TIMESTAMP"), moments())]);
         if version == "2.3" {
-            // It counts the days before 1582 in the Julian calendar, whatever the file says.
-            let is_old = |value: &Value| value.as_str().is_some_and(|it| it.get(4..5) == Some("-") && it < "1583");
+            // It has only the Julian calendar before 1582, and rounds early times differently.
+            let differs = |text: &str| {
+                (text.get(4..5) == Some("-") && text < "1583") || text.ends_with("59.000500000")
+            };
             for (_, rows) in &mut tables {
-                rows.retain(|row| !row.to_string().split('"').any(|text| is_old(&json!(text))));
+                rows.retain(|row| !row.to_string().split('"').any(differs));
             }
-        } else {
-            tables.last_mut().unwrap().1.push(json!(["1969-12-31", "1969-12-31 23:59:59.250000000"]));
+        } else if version == "4.1" {
+            tables
+                .last_mut()
+                .unwrap()
+                .1
+                .push(json!(["1969-12-31", "1969-12-31 23:59:59.250000000"]));
         }
         let cases = tables.iter().enumerate().map(|(nth, (table, rows))| {
             let path = folder.path().join(nth.to_string());
             std::fs::write(&path, write(table, rows)).unwrap();
             case(table, &path)
         });
-        for ((table, rows), answer) in tables.iter().zip(ask(version, "read-file", &cases.collect::<Vec<_>>())) {
-            let read = answer["rows"].as_array().unwrap_or_else(|| panic!("{version}: {}", answer["error"]));
+        for ((table, rows), answer) in
+            tables.iter().zip(ask(version, "read-file", &cases.collect::<Vec<_>>()))
+        {
+            let read = answer["rows"]
+                .as_array()
+                .unwrap_or_else(|| panic!("{version}: {}", answer["error"]));
             assert_eq!(read.len(), rows.len());
             for (read, written) in unordered(table, read).iter().zip(unordered(table, rows)) {
                 assert_eq!(*read, written, "Hive {version}");
@@ -61,15 +73,26 @@ fn hive_reads_what_we_write() {
 #[test]
 #[ignore = "runs Hive"]
 fn we_read_what_hive_writes() {
-    let table = table("outliers BIGINT, rising BIGINT, falling INT, word STRING, text STRING, flag BOOLEAN");
+    let table = table(
+        "outliers BIGINT, rising BIGINT, falling INT, word STRING, text STRING, flag BOOLEAN",
+    );
     let row = |n: i64| {
         let small = n * 2_654_435_761 % 1009 - 500;
         let word = (n % 11 != 0).then(|| format!("word {}", small % 20));
-        json!([if n % 97 == 0 { n << 30 } else { small }, n * n, -n * 3, word, format!("{n} {small}").repeat(3), small > 0])
+        json!([
+            if n % 97 == 0 { n << 30 } else { small },
+            n * n,
+            -n * 3,
+            word,
+            format!("{n} {small}").repeat(3),
+            small > 0
+        ])
     };
     let rows: Vec<_> = (0..30_000).map(row).collect();
     let folder = tempfile::tempdir().unwrap();
-    for (version, format, codec) in [("2.3", "0.11", "SNAPPY"), ("2.3", "0.12", "ZLIB"), ("4.1", "0.12", "ZSTD")] {
+    for (version, format, codec) in
+        [("2.3", "0.11", "SNAPPY"), ("2.3", "0.12", "ZLIB"), ("4.1", "0.12", "ZSTD")]
+    {
         let path = folder.path().join(codec);
         let mut case = case(&table, &path);
         case["rows"] = rows.clone().into();

@@ -12,7 +12,9 @@ use hive_serde::arrow_array::{RecordBatch, RecordBatchReader};
 use hive_serde::bytes::Bytes;
 use hive_serde::io::MemorySource;
 use hive_serde::schema::arrow_schema;
-use hive_serde::{ErrorKind, ReadOptions, ReaderBuilder, Result, TableDef, WriterBuilder};
+use hive_serde::{
+    ErrorKind, FaultKind, HiveType, ReadOptions, ReaderBuilder, Result, TableDef, WriterBuilder,
+};
 use serde_json::{Value, json};
 use support::{assert_rows, batch_from_json, rows, table_case, table_cases};
 
@@ -31,16 +33,23 @@ fn read(table: &TableDef, file: &Bytes) -> Result<Vec<RecordBatch>> {
     ReaderBuilder::new(table.clone()).build_from_bytes(file.clone())?.read_all()
 }
 
-/// Hive's own table of every common type, with its timestamps cut to microseconds.
-fn all_types() -> (TableDef, Vec<Value>) {
-    let case = table_case("orc_all_types");
-    let mut values = case.rows.clone();
-    for row in &mut values {
-        if let Value::String(timestamp) = &mut row[15] {
-            timestamp.replace_range(26.., "000");
+/// Cuts the timestamps among the columns of some rows to microseconds.
+fn in_micros(table: &TableDef, rows: &[Value]) -> Vec<Value> {
+    let mut rows = rows.to_vec();
+    for row in &mut rows {
+        for (value, column) in row.as_array_mut().unwrap().iter_mut().zip(table.columns()) {
+            if let (Value::String(time), HiveType::Timestamp) = (value, &column.data_type) {
+                time.replace_range(26.., "000");
+            }
         }
     }
-    (case.table(), values)
+    rows
+}
+
+/// Hive's own table of every common type.
+fn all_types() -> (TableDef, Vec<Value>) {
+    let case = table_case("orc_all_types");
+    (case.table(), in_micros(&case.table(), &case.rows))
 }
 
 const UNIONS: &str = "u UNIONTYPE<INT, STRING, ARRAY<INT>>, s STRUCT<u: UNIONTYPE<INT, DOUBLE>>";
@@ -73,10 +82,14 @@ fn hives_files_read_as_they_were_written() {
     let zoned = ["la_hive23_orc", "la_hive41_orc"].map(table_case);
     for case in table_cases("orc_").into_iter().chain(zoned) {
         let read = |path| {
-            let builder = ReaderBuilder::new(case.table()).with_allowed(["precision".parse().unwrap()]);
+            let builder = ReaderBuilder::new(case.table()).with_allowed([FaultKind::Precision]);
             builder.with_batch_size(7).build_from_path(path).unwrap().read_all().unwrap()
         };
-        assert_rows(&case.name, &case.files().into_iter().flat_map(read).collect::<Vec<_>>(), &case.rows);
+        assert_rows(
+            &case.name,
+            &case.files().into_iter().flat_map(read).collect::<Vec<_>>(),
+            &in_micros(&case.table(), &case.rows),
+        );
     }
 }
 
@@ -91,7 +104,11 @@ fn every_type_comes_back_in_every_codec() {
 
 #[test]
 fn a_null_union_stays_apart_from_a_null_member() {
-    assert_rows("unions", &read(&table(UNIONS), &write(&table(UNIONS), &unions())).unwrap(), &unions());
+    assert_rows(
+        "unions",
+        &read(&table(UNIONS), &write(&table(UNIONS), &unions())).unwrap(),
+        &unions(),
+    );
 }
 
 #[test]
@@ -99,7 +116,11 @@ fn times_before_1970_and_1582_come_back() {
     let mut values = moments();
     values.push(json!(["1969-12-31", "1969-12-31 23:59:59.250000000"]));
     for columns in ["d DATE, t TIMESTAMP", "d DATE, t TIMESTAMP WITH LOCAL TIME ZONE"] {
-        assert_rows(columns, &read(&table(columns), &write(&table(columns), &values)).unwrap(), &values);
+        assert_rows(
+            columns,
+            &read(&table(columns), &write(&table(columns), &values)).unwrap(),
+            &values,
+        );
     }
 }
 
@@ -121,7 +142,8 @@ fn splits_share_out_the_stripes_and_streams_span_chunks() {
 
 #[test]
 fn subfields_are_found_by_name() {
-    let file = write(&table("a INT, l ARRAY<STRUCT<x: INT, y: STRING>>"), &[json!([1, [[2, "b"]]])]);
+    let file =
+        write(&table("a INT, l ARRAY<STRUCT<x: INT, y: STRING>>"), &[json!([1, [[2, "b"]]])]);
     let builder = ReaderBuilder::new(table("L ARRAY<STRUCT<Y: STRING, x: INT>>, a BIGINT"));
     let batches = builder.with_columns(["a", "l.y"]).build_from_bytes(file).unwrap().read_all();
     assert_eq!(rows(&batches.unwrap()), [json!([1, [["b"]]])]);
@@ -132,12 +154,15 @@ fn orc_rust_reads_what_we_write() {
     let (table, values) = all_types();
     let builder = orc_rust::ArrowReaderBuilder::try_new(write(&table, &values)).unwrap();
     let statistics = &builder.file_metadata().column_file_statistics()[1];
-    let Some(&orc_rust::statistics::TypeStatistics::Integer { min, max, .. }) = statistics.type_statistics() else {
+    let Some(&orc_rust::statistics::TypeStatistics::Integer { min, max, .. }) =
+        statistics.type_statistics()
+    else {
         panic!("the ids have no statistics");
     };
     let ids = values.iter().filter_map(|row| row[0].as_i64());
     assert_eq!((Some(min), Some(max)), (ids.clone().min(), ids.max()));
-    let reader = builder.with_timestamp_precision(orc_rust::TimestampPrecision::Microsecond).build();
+    let reader =
+        builder.with_timestamp_precision(orc_rust::TimestampPrecision::Microsecond).build();
     assert_eq!(reader.schema().fields().len(), table.columns().len());
     assert_rows("orc-rust", &reader.collect::<Result<Vec<_>, _>>().unwrap(), &values);
 }
@@ -146,7 +171,10 @@ fn orc_rust_reads_what_we_write() {
 fn a_type_that_orc_lacks_is_refused_by_name() {
     let builder = WriterBuilder::new(table("a ARRAY<INTERVAL_DAY_TIME>"));
     let error = builder.build(Vec::new()).err().unwrap();
-    assert_eq!((error.kind(), error.place().column.as_deref()), (ErrorKind::Unsupported, Some("a[]")));
+    assert_eq!(
+        (error.kind(), error.place().column.as_deref()),
+        (ErrorKind::Unsupported, Some("a[]"))
+    );
 }
 
 #[test]

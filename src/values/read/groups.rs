@@ -83,3 +83,30 @@ fn decode_sparse(
     }
     len
 }
+
+/// Foresees how many values a batch will have, so that its memory is allocated once.
+#[derive(Default)]
+pub(super) struct Forecast {
+    expected: usize,
+}
+
+impl Forecast {
+    /// A first block of this many cells is taken to be one of many.
+    const FULL_BLOCK: usize = 192;
+    const USUAL_BATCH: usize = 8192;
+
+    /// The room to reserve for `cells` more values, after `len`.
+    pub fn room(&mut self, len: usize, cells: usize) -> usize {
+        if self.expected == 0 && cells >= Self::FULL_BLOCK {
+            self.expected = Self::USUAL_BATCH;
+        }
+        cells.max(self.expected.saturating_sub(len))
+    }
+
+    /// Learns from a finished batch, and tells whether most of its room went unused.
+    pub fn settle(&mut self, len: usize) -> bool {
+        // Rows come in round numbers, while the items of collections vary.
+        let next = if len.is_power_of_two() { len } else { len + len / 16 };
+        len < std::mem::replace(&mut self.expected, next) / 2
+    }
+}

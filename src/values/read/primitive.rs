@@ -5,7 +5,7 @@ use arrow_buffer::NullBuffer;
 use arrow_schema::DataType;
 
 use super::column::{Key, LeafDecoder, Role};
-use super::groups::{Groupwise, decode_groups};
+use super::groups::{Forecast, Groupwise, decode_groups};
 use super::text::{Results, Text};
 use super::validity::Validity;
 use crate::error::Result;
@@ -99,14 +99,9 @@ pub(super) fn column_of<P: Primitive>(
         respells: role == Role::Value && !options.policy.allows(FaultKind::Respelled),
         values: Vec::new(),
         validity: Validity::default(),
-        last_len: 0,
+        forecast: Forecast::default(),
         spelled: Vec::new(),
     })
-}
-
-/// The capacity for a batch's values, judged by the last batch. Counts of nested values vary.
-pub(super) fn expected_len(last_len: usize) -> usize {
-    if last_len.is_power_of_two() { last_len } else { last_len + last_len / 16 }
 }
 
 struct PrimitiveColumn<P: Primitive> {
@@ -116,7 +111,7 @@ struct PrimitiveColumn<P: Primitive> {
     respells: bool,
     values: Vec<P::Value>,
     validity: Validity,
-    last_len: usize,
+    forecast: Forecast,
     spelled: Vec<u8>,
 }
 
@@ -205,14 +200,16 @@ impl<P: Primitive> Groupwise for PrimitiveColumn<P> {
 
 impl<P: Primitive> LeafDecoder for PrimitiveColumn<P> {
     fn decode(&mut self, text: &mut Text<'_>, cells: Spans<'_>, faults: &mut Faults) {
-        self.values.reserve(cells.len().max(expected_len(std::mem::take(&mut self.last_len))));
+        self.values.reserve(self.forecast.room(self.values.len(), cells.len()));
         let mut validity = std::mem::take(&mut self.validity);
         decode_groups(self, text, cells, &mut validity, faults);
         self.validity = validity;
     }
 
     fn finish(&mut self) -> Result<ArrayRef> {
-        self.last_len = self.values.len();
+        if self.forecast.settle(self.values.len()) {
+            self.values.shrink_to_fit();
+        }
         Ok(P::array(std::mem::take(&mut self.values), self.validity.finish(), &self.arrow))
     }
 

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use arrow_array::{ArrayRef, StringArray};
 
 use super::column::{Key, LeafDecoder, Role};
-use super::groups::{Groupwise, decode_groups};
-use super::primitive::expected_len;
+use super::groups::{Forecast, Groupwise, decode_groups};
 use super::text::Text;
 use super::validity::Validity;
 use crate::error::{Error, ErrorKind, Result};
@@ -23,7 +22,7 @@ pub(super) struct StringColumn {
     layout: StringLayout,
     views: Views<true>,
     validity: Validity,
-    last_len: usize,
+    forecast: Forecast,
     unescaped: Vec<u8>,
     repaired: String,
     /// The bytes of STRING keys that are not valid UTF-8, by index. Hive compares those.
@@ -43,7 +42,7 @@ impl StringColumn {
             layout: options.string_layout,
             views: Views::default(),
             validity: Validity::default(),
-            last_len: 0,
+            forecast: Forecast::default(),
             unescaped: Vec::new(),
             repaired: String::new(),
             invalid_keys: Vec::new(),
@@ -180,14 +179,16 @@ impl Groupwise for StringColumn {
 
 impl LeafDecoder for StringColumn {
     fn decode(&mut self, text: &mut Text<'_>, cells: Spans<'_>, faults: &mut Faults) {
-        self.views.reserve(cells.len().max(expected_len(std::mem::take(&mut self.last_len))));
+        self.views.reserve(self.forecast.room(self.views.len(), cells.len()));
         let mut validity = std::mem::take(&mut self.validity);
         decode_groups(self, text, cells, &mut validity, faults);
         self.validity = validity;
     }
 
     fn finish(&mut self) -> Result<ArrayRef> {
-        self.last_len = self.validity.len();
+        if self.forecast.settle(self.views.len()) {
+            self.views.shrink_to_fit();
+        }
         self.invalid_keys.clear();
         let views = self.views.finish(self.validity.finish());
         if self.layout == StringLayout::View {
