@@ -12,6 +12,7 @@ use crate::error::Result;
 const DEFLATE_WINDOW_BITS: u8 = 15;
 /// The least spare capacity that a library is given to write into.
 const LEAST_ROOM: usize = 256;
+const SWEPT_BYTES: usize = 1 << 20;
 
 /// What one call of a library did.
 struct Step {
@@ -38,6 +39,12 @@ fn streams(name: &'static str, decoder: impl Decode + 'static) -> Box<dyn Decomp
 impl<D: Decode> Decompressor for Streams<D> {
     fn read(&mut self, input: &mut dyn BufRead, output: &mut Vec<u8>) -> Result<bool> {
         output.reserve(1);
+        if output.is_empty() {
+            // A reused buffer lies in the parsing core's cache. One sweep takes it back faster
+            // than a decoder's small writes do.
+            output.resize(output.capacity().min(SWEPT_BYTES), 0);
+            output.clear();
+        }
         while output.len() < output.capacity() {
             let available = input.fill_buf()?;
             if available.is_empty() && !self.is_inside_stream {
