@@ -28,13 +28,16 @@ pub(crate) fn read(input: &mut &[u8]) -> Option<i64> {
 }
 
 /// Appends a number.
-#[inline]
+#[inline(always)]
 pub(crate) fn write(value: i64, output: &mut Vec<u8>) {
     if (-112..=127).contains(&value) {
         return output.push(value as u8);
     }
     let (magnitude, base) = if value < 0 { (!value, -120) } else { (value, -112) };
     let unused = magnitude.leading_zeros() as usize / 8;
+    // Copying all nine bytes and cutting some off is quicker than a copy of varying length.
+    let end = output.len() + 9 - unused;
     output.push((base - (8 - unused as i8)) as u8);
-    output.extend_from_slice(&magnitude.to_be_bytes()[unused..]);
+    output.extend_from_slice(&(magnitude << (8 * unused)).to_be_bytes());
+    output.truncate(end);
 }

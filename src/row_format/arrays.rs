@@ -1,9 +1,11 @@
 //! The values of arrays in their normal layout, whichever of its variants they have.
 
+use arrow_array::Array;
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, BinaryArray, BinaryViewArray, StringArray, StringViewArray};
+use arrow_buffer::{Buffer, ScalarBuffer};
 use arrow_schema::{DataType, TimeUnit};
 
+use super::padded::Padded;
 use crate::error::Result;
 use crate::options::WriteOptions;
 use crate::report::Faults;
@@ -23,34 +25,67 @@ pub(crate) fn text_cells(
     Ok(cells)
 }
 
+/// The text of one cell.
+#[inline(always)]
+pub(super) fn cell(cells: &TextCells, index: usize) -> Padded<'_> {
+    Padded::new(cells.text(), cells.spans()[index].range())
+}
+
 /// A string or binary array.
 pub(crate) enum Bytes<'a> {
-    Text(&'a StringArray),
-    TextView(&'a StringViewArray),
-    Binary(&'a BinaryArray),
-    BinaryView(&'a BinaryViewArray),
+    Offsets(&'a [i32], &'a [u8]),
+    Views(&'a ScalarBuffer<u128>, &'a [Buffer]),
 }
 
 impl<'a> Bytes<'a> {
     /// # Panics
     /// If the array is of another type.
     pub fn of(array: &'a dyn Array) -> Self {
+        macro_rules! parts {
+            ($variant:ident, $array:expr, $index:ident, $data:ident) => {
+                Self::$variant($array.$index(), $array.$data())
+            };
+        }
         match array.data_type() {
-            DataType::Utf8 => Self::Text(array.as_string()),
-            DataType::Utf8View => Self::TextView(array.as_string_view()),
-            DataType::Binary => Self::Binary(array.as_binary()),
-            _ => Self::BinaryView(array.as_binary_view()),
+            DataType::Utf8 => parts!(Offsets, array.as_string::<i32>(), value_offsets, value_data),
+            DataType::Binary => {
+                parts!(Offsets, array.as_binary::<i32>(), value_offsets, value_data)
+            }
+            DataType::Utf8View => parts!(Views, array.as_string_view(), views, data_buffers),
+            _ => parts!(Views, array.as_binary_view(), views, data_buffers),
         }
     }
 
     #[inline(always)]
-    pub fn get(&self, index: usize) -> &'a [u8] {
+    pub fn get(&self, index: usize) -> Padded<'a> {
         match *self {
-            Self::Text(array) => array.value(index).as_bytes(),
-            Self::TextView(array) => array.value(index).as_bytes(),
-            Self::Binary(array) => array.value(index),
-            Self::BinaryView(array) => array.value(index),
+            Self::Offsets(offsets, data) => {
+                Padded::new(data, offsets[index] as usize..offsets[index + 1] as usize)
+            }
+            Self::Views(views, buffers) => {
+                let view = ByteView::of(views[index]);
+                // A value of up to 12 bytes follows its length in the view itself.
+                let (buffer, start) = match view.length {
+                    ..=12 => (views.inner(), 16 * index + 4),
+                    _ => (&buffers[view.buffer], view.offset),
+                };
+                Padded::new(buffer, start..start + view.length)
+            }
         }
+    }
+}
+
+struct ByteView {
+    length: usize,
+    buffer: usize,
+    offset: usize,
+}
+
+impl ByteView {
+    #[inline(always)]
+    fn of(view: u128) -> Self {
+        let part = |shift: u32| (view >> shift) as u32 as usize;
+        Self { length: part(0), buffer: part(64), offset: part(96) }
     }
 }
 

@@ -6,6 +6,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef};
 use arrow_buffer::NullBuffer;
 
+use super::padded::{Padded, SHORT};
 use super::tree::{At, Duplicates, keep_distinct};
 use super::{Output, RecordBuffer, Serializer};
 use crate::error::{Error, Result};
@@ -16,8 +17,6 @@ use crate::values::normalize::locate_item;
 
 /// The rows written at once, few enough for their cells to stay in the cache.
 const CHUNK_ROWS: usize = 256;
-/// A short cell is copied as this many bytes, which needs no call and no branch on its length.
-const SHORT: usize = 32;
 
 /// The bytes of each value of an array.
 pub(super) struct Encoded {
@@ -76,20 +75,14 @@ impl Encoded {
         &self.bounds[1..]
     }
 
-    #[inline]
-    pub fn get(&self, index: usize) -> &[u8] {
-        self.bytes(index..index + 1)
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> Padded<'_> {
+        Padded::new(&self.data, self.bounds[index]..self.bounds[index + 1])
     }
 
     #[inline(always)]
     pub fn append(&self, index: usize, output: &mut Vec<u8>) {
-        let (start, end) = (self.bounds[index], self.bounds[index + 1]);
-        if end - start > SHORT {
-            return output.extend_from_slice(&self.data[start..end]);
-        }
-        let new_len = output.len() + end - start;
-        output.extend_from_slice(&self.data[start..start + SHORT]);
-        output.truncate(new_len);
+        self.get(index).append(output);
     }
 }
 

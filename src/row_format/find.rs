@@ -8,18 +8,29 @@ const ONES: u64 = u64::from_ne_bytes([1; 8]);
 pub(super) fn find<const N: usize>(bytes: &[u8], from: usize, floor: u8, wanted: [u8; N]) -> usize {
     // Subtracting borrows from a byte's top bit. Bytes after the first hit may be marked wrongly.
     let below = |word: u64, floor: u8| word.wrapping_sub(ONES * u64::from(floor)) & !word;
-    let mut at = from;
-    while let Some(word) = bytes.get(at..at + 8) {
-        let word = u64::from_le_bytes(word.try_into().expect("eight bytes"));
+    let hits_in = |word: u64| {
         let equal = |hits, &byte| hits | below(word ^ (ONES * u64::from(byte)), 1);
-        let low = if floor == 0 { 0 } else { below(word, floor) };
-        let hits = wanted.iter().fold(low, equal) & ONES << 7;
+        wanted.iter().fold(if floor == 0 { 0 } else { below(word, floor) }, equal) & ONES << 7
+    };
+    let mut at = from;
+    while let Some(word) = bytes[at..].first_chunk() {
+        let hits = hits_in(u64::from_le_bytes(*word));
         if hits != 0 {
             return at + hits.trailing_zeros() as usize / 8;
         }
         at += 8;
     }
-    at + bytes[at..].iter().take_while(|byte| **byte >= floor && !wanted.contains(byte)).count()
+    let left = bytes.len() - at;
+    at + match bytes.last_chunk() {
+        Some(last) if left > 0 => {
+            let hits = hits_in(u64::from_le_bytes(*last) >> (64 - 8 * left));
+            left.min(hits.trailing_zeros() as usize / 8)
+        }
+        _ => bytes[at..]
+            .iter()
+            .take_while(|&&byte| byte >= floor && wanted.iter().all(|&it| it != byte))
+            .count(),
+    }
 }
 
 #[cfg(test)]

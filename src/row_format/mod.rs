@@ -13,6 +13,7 @@ mod json;
 mod lazy_binary;
 mod multi_delimit;
 mod open_csv;
+mod padded;
 #[cfg(feature = "regex")]
 mod regex;
 mod serde;

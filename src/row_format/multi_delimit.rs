@@ -8,6 +8,7 @@ use super::compose::{self, Framer, RecordWriter};
 use super::delimited::Dialect;
 use super::find::find;
 use super::flat::{Cutter, Grid, Row};
+use super::padded::Padded;
 use super::text_records::{self, Run, TextParser};
 use super::{
     Cells, Deserializer, LazySimpleSerDe, Output, RecordBuffer, Records, SerDe, Serializer,
@@ -159,14 +160,13 @@ impl RecordWriter for MultiDelimitWriter {
             // A field that ends in part of the separator would be cut there, unless it is the last.
             let follower = if position + 1 < self.names.len() { separator } else { b"" };
             let field = compose::Encoded::new(rows, None, b"", |row, output| {
-                output.extend_from_slice(
-                    &data[row.checked_sub(1).map_or(0, |row| ends[row])..ends[row]],
-                );
-                output.extend_from_slice(follower);
+                Padded::new(data, row.checked_sub(1).map_or(0, |row| ends[row])..ends[row])
+                    .append(output);
+                follower.iter().for_each(|&byte| output.push(byte));
             });
             for row in (0..if data.contains(&separator[0]) { rows } else { 0 }).filter(|&row| {
                 self.finder
-                    .find(field.get(row))
+                    .find(&field.get(row))
                     .is_some_and(|at| at + follower.len() < field.get(row).len())
             }) {
                 let message =
@@ -175,7 +175,7 @@ impl RecordWriter for MultiDelimitWriter {
                     let advice =
                         ["no escape hides it from MultiDelimitSerDe", "choose another field.delim"];
                     faults.advised(advice, |faults| {
-                        faults.note(FaultKind::Separator, row, field.get(row), message)
+                        faults.note(FaultKind::Separator, row, &field.get(row), message)
                     });
                 });
             }

@@ -10,7 +10,7 @@ pub struct Sample {
     pub rows: Vec<Value>,
 }
 
-/// Each type, and three of its values.
+/// Each type, and three of its values. Map keys are in the hash order in which OpenX gives them.
 fn types() -> Vec<(&'static str, Value)> {
     vec![
         ("boolean", json!([true, false, true])),
@@ -53,7 +53,7 @@ fn types() -> Vec<(&'static str, Value)> {
         ("array<array<int>>", json!([[], [[1, null, 3, 4, 5, 6, 7, 8, 9], null], [[], [0]]])),
         (
             "map<string,struct<x:int,y:date>>",
-            json!([[], [["k", null], ["j", [1, null]]], [["", [null, "2024-03-05"]]]]),
+            json!([[], [["j", null], ["k", [1, null]]], [["", [null, "2024-03-05"]]]]),
         ),
         (
             "map<int,string>",

@@ -9,10 +9,11 @@ use crate::error::{Error, Result};
 use crate::options::WriteOptions;
 use crate::report::{FaultKind, Faults};
 use crate::row_format::LineEnd;
-use crate::row_format::arrays::{Bytes, text_cells};
+use crate::row_format::arrays::{Bytes, cell, text_cells};
 use crate::row_format::compose::{Encoded, Framer, RecordWriter, each_field, encode, join};
 use crate::row_format::find::find;
 use crate::row_format::json::{JsonWriter, Rules};
+use crate::row_format::padded::Padded;
 use crate::schema::{Column, HiveType, TableDef};
 
 pub(super) struct CsvWriter {
@@ -44,20 +45,25 @@ impl CsvWriter {
     }
 
     /// Appends a field. Returns false if it needs quotes and the table has none.
-    #[inline]
-    fn field(&self, text: &[u8], output: &mut Vec<u8>) -> bool {
-        let CsvDialect { separator, quote, escape, quotes_all, trims_start, trims_end, .. } =
-            self.dialect;
+    #[inline(always)]
+    fn field(&self, text: Padded<'_>, output: &mut Vec<u8>) -> bool {
+        let CsvDialect { separator, quote, quotes_all, trims_start, trims_end, .. } = self.dialect;
         let needs_quotes = text.is_empty()
-            || find(text, 0, 0, [separator, quote, self.line_end, b'\n', b'\r']) < text.len()
-            || text == self.dialect.null
-            || self.dialect.is_comment(text)
+            || text.holds(0, [separator, quote, self.line_end, b'\n', b'\r'])
+            || *text == *self.dialect.null
+            || self.dialect.is_comment(&text)
             || text.starts_with("\u{feff}".as_bytes())
             || (trims_start || trims_end) && text.trim_ascii().len() < text.len();
         if quote == NO_QUOTE || !needs_quotes && !quotes_all {
-            output.extend_from_slice(text);
+            text.append(output);
             return !needs_quotes;
         }
+        self.quoted(&text, output);
+        true
+    }
+
+    fn quoted(&self, text: &[u8], output: &mut Vec<u8>) {
+        let CsvDialect { quote, escape, .. } = self.dialect;
         output.push(quote);
         let (escape, mut start) = (escape.unwrap_or(quote), 0);
         loop {
@@ -68,19 +74,18 @@ impl CsvWriter {
             start = mark + 1;
         }
         output.push(quote);
-        true
     }
 
     fn fields<'a>(
         &self,
         (len, nulls): (usize, Option<NullBuffer>),
         faults: &mut Faults,
-        text_at: impl Fn(usize) -> &'a [u8],
+        text_at: impl Fn(usize) -> Padded<'a>,
     ) -> Encoded {
         Encoded::new(len, nulls, &self.dialect.null, |index, output| {
             if !self.field(text_at(index), output) {
                 let message = || "the value needs quotes, and the option quote is empty".into();
-                faults.note(FaultKind::Ambiguous, index, text_at(index), message);
+                faults.note(FaultKind::Ambiguous, index, &text_at(index), message);
             }
         })
     }
@@ -98,7 +103,9 @@ impl CsvWriter {
             }
             _ if data_type.is_primitive() => {
                 let cells = text_cells(data_type, array, &self.options, faults)?;
-                self.fields((array.len(), array.logical_nulls()), faults, |index| cells.get(index))
+                self.fields((array.len(), array.logical_nulls()), faults, |index| {
+                    cell(&cells, index)
+                })
             }
             _ => {
                 let json = encode(&self.json, data_type, array, faults)?;
@@ -131,7 +138,7 @@ impl RecordWriter for CsvWriter {
     fn header(&self) -> Vec<u8> {
         let quoted = |column: &Column| {
             let mut name = Vec::new();
-            self.field(column.name.as_bytes(), &mut name);
+            self.field(column.name.as_bytes().into(), &mut name);
             name
         };
         self.columns.iter().map(quoted).collect::<Vec<_>>().join(&self.dialect.separator)

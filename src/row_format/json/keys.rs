@@ -56,12 +56,25 @@ impl Keys {
         self.twins[position]
     }
 
-    /// Keys mostly come in the declared order, so the field at `guess` is tried first.
-    #[inline]
-    pub(super) fn find(&self, key: &[u8], guess: usize, rules: &Rules) -> Named {
-        if self.expected.get(guess).is_some_and(|expected| **expected == *key) {
-            return Named::Field(guess);
+    /// Whether `key` is the usual spelling for the field at `position`.
+    #[inline(always)]
+    pub(super) fn is_at(&self, position: usize, key: &[u8]) -> bool {
+        fn ends<const N: usize>(key: &[u8]) -> Option<(&[u8; N], &[u8; N])> {
+            key.first_chunk().zip(key.last_chunk())
         }
+        // Two words that overlap cover a short key, without a call.
+        self.expected.get(position).is_some_and(|expected| {
+            expected.len() == key.len()
+                && match key.len() {
+                    2..4 => ends::<2>(expected) == ends(key),
+                    4..8 => ends::<4>(expected) == ends(key),
+                    8..=16 => ends::<8>(expected) == ends(key),
+                    _ => **expected == *key,
+                }
+        })
+    }
+
+    pub(super) fn find(&self, key: &[u8], rules: &Rules) -> Named {
         match self.positions.get(key) {
             Some(&position) => Named::Field(position),
             None => self.find_otherwise(key, rules),

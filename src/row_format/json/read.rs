@@ -351,7 +351,13 @@ impl Encoding for Json<'_> {
         }
         let mut guess = 0;
         for key in self.tape.keys(cell) {
-            match keys.find(&self.string(self.token(key), at), guess, self.rules) {
+            let token = self.token(key);
+            // Keys mostly come in the declared order.
+            let named = match token.kind == Kind::Text && keys.is_at(guess, self.raw(token)) {
+                true => Named::Field(guess),
+                false => keys.find(&self.string(token, at), self.rules),
+            };
+            match named {
                 Named::Field(position) => {
                     guess = position + 1;
                     for position in std::iter::successors(Some(position), |&it| keys.twin(it)) {

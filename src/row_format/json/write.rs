@@ -10,10 +10,11 @@ use super::{Flavor, Rules};
 use crate::error::{Error, Result};
 use crate::options::{TimeZone, WriteOptions};
 use crate::report::{FaultKind, Faults, Mode};
-use crate::row_format::arrays::{Bytes, moments, text_cells};
+use crate::row_format::arrays::{Bytes, cell, moments, text_cells};
 use crate::row_format::compose::{
     Encoded, Framer, RecordWriter, Spelling, encode_fields, items_of,
 };
+use crate::row_format::padded::Padded;
 use crate::schema::{Column, HiveType};
 use crate::values::read::decode_base64;
 
@@ -45,21 +46,23 @@ impl JsonWriter {
         close(start, *b"{}", output);
     }
 
-    fn float(&self, text: &[u8], output: &mut Vec<u8>) {
+    #[inline]
+    fn float(&self, text: Padded<'_>, output: &mut Vec<u8>) {
         let is_exact = self.options.policy.mode() == Mode::Checked;
-        match (text, self.rules.flavor) {
+        match (text.bytes(), self.rules.flavor) {
             ([.., b'N' | b'y'], _) => in_quotes(text, output),
             // Hive reads a negative zero only from a string.
             (b"-0.0", Flavor::Hive) if is_exact => in_quotes(text, output),
-            (_, Flavor::OpenX) if !is_exact => push_openx_number(text, output),
-            _ => output.extend_from_slice(text),
+            (_, Flavor::OpenX) if !is_exact => push_openx_number(&text, output),
+            _ => text.append(output),
         }
     }
 
     fn raw_binaries(&self, array: &dyn Array, faults: &mut Faults) -> Encoded {
         let values = Bytes::of(array);
         Encoded::of(array, NULL, |index, output| {
-            let (bytes, text) = (values.get(index), String::from_utf8_lossy(values.get(index)));
+            let bytes = values.get(index).bytes();
+            let text = String::from_utf8_lossy(bytes);
             let is_decoded =
                 !bytes.is_empty() && bytes.len() % 4 == 0 && decode_base64(bytes, &mut Vec::new());
             if is_decoded || text.as_bytes() != bytes {
@@ -76,7 +79,7 @@ impl JsonWriter {
         let (moment, formats) = (moments(array), &self.rules.timestamp_formats);
         Ok(Encoded::of(array, NULL, |index, output| {
             let start = output.len();
-            in_quotes(cells.get(index), output);
+            in_quotes(cell(&cells, index), output);
             if self.rules.flavor == Flavor::OpenX {
                 output[start..]
                     .iter_mut()
@@ -125,22 +128,23 @@ fn close(start: usize, [open, close]: [u8; 2], output: &mut Vec<u8>) {
     output.push(close);
 }
 
-#[inline]
-fn in_quotes(text: &[u8], output: &mut Vec<u8>) {
+#[inline(always)]
+fn in_quotes(text: Padded<'_>, output: &mut Vec<u8>) {
     output.push(b'"');
-    output.extend_from_slice(text);
+    text.append(output);
     output.push(b'"');
 }
 
 /// As Hive prints it: without the zeros that end its fraction, and with an exponent if tiny.
-fn hive_decimal(mut text: &[u8], scale: u8, output: &mut Vec<u8>) {
+#[inline]
+fn hive_decimal(mut text: Padded<'_>, scale: u8, output: &mut Vec<u8>) {
     if scale > 0 {
         let zeros = text.iter().rev().take_while(|&&byte| byte == b'0').count();
-        text = &text[..text.len() - zeros - usize::from(zeros == usize::from(scale))];
+        text = text.cut(text.len() - zeros - usize::from(zeros == usize::from(scale)));
     }
-    match text.strip_prefix(b"-").unwrap_or(text).starts_with(b"0.000000") {
-        true => _ = write!(output, "{}", Digits::of(text)),
-        false => output.extend_from_slice(text),
+    match text.strip_prefix(b"-").unwrap_or(&text).starts_with(b"0.000000") {
+        true => _ = write!(output, "{}", Digits::of(&text)),
+        false => text.append(output),
     }
 }
 
@@ -160,8 +164,9 @@ impl Spelling for JsonWriter {
                 if flavor != Flavor::Hive || !matches!(data_type, Char(_)) =>
             {
                 let values = Bytes::of(array);
-                return Ok(Encoded::of(array, NULL, |index, output| {
-                    quote(values.get(index), flavor, output)
+                return Ok(Encoded::of(array, NULL, |index, output| match values.get(index) {
+                    text if text.holds(b' ', [b'"', b'\\', b'<']) => quote(&text, flavor, output),
+                    text => in_quotes(text, output),
                 }));
             }
             Binary if self.rules.writes_raw_binary => return Ok(self.raw_binaries(array, faults)),
@@ -178,7 +183,7 @@ impl Spelling for JsonWriter {
         macro_rules! each {
             (|$text:ident, $output:ident| $write:expr) => {
                 Encoded::of(array, NULL, |index, $output| {
-                    let $text = cells.get(index);
+                    let $text = cell(&cells, index);
                     $write
                 })
             };
@@ -196,12 +201,12 @@ impl Spelling for JsonWriter {
                 each!(|text, output| hive_decimal(text, scale, output))
             }
             Void | Boolean | TinyInt | SmallInt | Int | BigInt | Decimal { .. } => {
-                each!(|text, output| output.extend_from_slice(text))
+                each!(|text, output| text.append(output))
             }
-            Char(_) => each!(|text, output| quote(text, flavor, output)),
+            Char(_) => each!(|text, output| quote(&text, flavor, output)),
             Binary => each!(|text, output| {
                 output.push(b'"');
-                output.extend_from_slice(text);
+                text.append(output);
                 output.extend_from_slice(&b"===\""[3 - text.len().wrapping_neg() % 4..]);
             }),
             _ => each!(|text, output| in_quotes(text, output)),
@@ -218,7 +223,7 @@ impl Spelling for JsonWriter {
         Ok(Encoded::new(array.len(), None, b"", |index, output| {
             output.push(b',');
             match keys.get(index) {
-                [b'"', ..] => keys.append(index, output),
+                quoted if quoted.starts_with(b"\"") => quoted.append(output),
                 bare => in_quotes(bare, output),
             }
             output.push(b':');

@@ -16,6 +16,7 @@ use crate::error::Result;
 use crate::io::vint;
 use crate::options::ReadOptions;
 use crate::report::{FaultKind, Faults};
+use crate::row_format::padded::Padded;
 use crate::row_format::tree::{At, Duplicates, Encoding, Input, Leaf, Node, Rows};
 use crate::row_format::{Cells, Deserializer, Records};
 use crate::schema::{Column, HiveType, Projection, TableDef};
@@ -174,6 +175,28 @@ impl<'a> Binary<'a> {
         self.parts(cell, at, |parts| read(&mut parts.rest).filter(|_| parts.rest.is_empty()))
     }
 
+    /// As [`whole`](Self::whole), kept out of the loops that read most values as one word.
+    #[inline(always)]
+    fn any<T>(
+        &self,
+        cell: Cell,
+        at: &mut At<'_>,
+        read: fn(&mut &'a [u8]) -> Option<T>,
+    ) -> Option<T> {
+        #[inline(never)]
+        fn apart<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        self.bytes(cell).and_then(|_| apart(|| self.whole(cell, at, read)))
+    }
+
+    /// A cell of up to eight bytes, as the top of a big-endian word, and its length.
+    #[inline(always)]
+    fn word(&self, cell: Cell) -> Option<(u64, u32)> {
+        let word = self.data.get(cell.0 as usize..)?.first_chunk()?;
+        Some((u64::from_be_bytes(*word), cell.1 - cell.0)).filter(|(_, length)| *length <= 8)
+    }
+
     #[inline(always)]
     fn fixed<const N: usize>(&self, cell: Cell, at: &mut At<'_>) -> Option<[u8; N]> {
         self.parts(cell, at, |parts| parts.rest.try_into().ok())
@@ -182,7 +205,10 @@ impl<'a> Binary<'a> {
     /// Hive keeps the low bits of a number that was written for a wider type.
     #[inline(always)]
     fn vint(&self, cell: Cell, bits: u32, at: &mut At<'_>) -> Option<i64> {
-        let value = self.whole(cell, at, vint::read)?;
+        let value = self
+            .word(cell)
+            .and_then(wire::short_vint)
+            .or_else(|| self.any(cell, at, vint::read))?;
         if value << (64 - bits) >> (64 - bits) != value {
             at.note(FaultKind::Overflow, b"", || format!("{value} does not fit {bits} bits"));
         }
@@ -210,7 +236,6 @@ static POWERS: [i128; 39] = {
 };
 
 /// Brings a decimal to its column's scale. Hive leaves out trailing zeros.
-#[inline]
 fn rescale(
     (unscaled, stored): (i128, i64),
     precision: u8,
@@ -277,8 +302,18 @@ impl Encoding for Binary<'_> {
                 self.fixed(cell, at).map(f64::from_be_bytes)
             }),
             HiveType::Decimal { precision, scale } => {
+                let limit = POWERS[usize::from(precision.min(38))].unsigned_abs();
                 leaf.values::<Decimal128Type, _>(cells, faults, |cell, at| {
-                    rescale(self.whole(cell, at, wire::read_decimal)?, precision, scale, at)
+                    let short = self.word(cell).and_then(wire::short_decimal);
+                    let scaled = short.and_then(|(unscaled, stored)| {
+                        let power =
+                            POWERS[usize::from(scale.checked_sub(stored).filter(|&it| it < 19)?)];
+                        let value = unscaled.checked_mul(power as i64)?;
+                        (u128::from(value.unsigned_abs()) < limit).then_some(value.into())
+                    });
+                    scaled.or_else(|| {
+                        rescale(self.any(cell, at, wire::read_decimal)?, precision, scale, at)
+                    })
                 })
             }
             HiveType::Date => leaf.values::<Date32Type, _>(cells, faults, |cell, at| {
@@ -306,8 +341,8 @@ impl Encoding for Binary<'_> {
                 self.bytes(cell).map(|bytes| output.extend_from_slice(bytes))
             }),
             _ => leaf.texts(cells, input, faults, |cell, texts, _| {
-                if let Some(text) = self.bytes(cell) {
-                    texts.push(text);
+                if self.bytes(cell).is_some() {
+                    texts.push_copy(Padded::new(self.data, cell.0 as usize..cell.1 as usize));
                 }
             })?,
         })

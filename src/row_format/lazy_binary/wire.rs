@@ -1,6 +1,7 @@
 //! LazyBinary's primitives, in both directions.
 
 use crate::io::vint;
+use crate::row_format::padded::append_first;
 use crate::schema::HiveType;
 
 const HAS_MORE: u32 = 1 << 31;
@@ -68,6 +69,24 @@ impl Extent {
     }
 }
 
+/// The vint that fills the top `length` bytes of `word`, if one does.
+#[inline(always)]
+pub(super) fn short_vint((word, length): (u64, u32)) -> Option<i64> {
+    let first = (word >> 56) as i8;
+    (vint::length(first as u8) == length as usize).then(|| {
+        let digits = (word << 8 >> 1 >> (71 - 8 * length)) as i64;
+        if length == 1 { first.into() } else { digits ^ -i64::from(first < -120) }
+    })
+}
+
+/// The unscaled value and the scale that fill the top `length` bytes of `word`, if they do.
+#[inline(always)]
+pub(super) fn short_decimal((word, length): (u64, u32)) -> Option<(i64, u8)> {
+    let [scale, digits, ..] = word.to_be_bytes();
+    let fills = scale < 128 && digits > 0 && u32::from(digits) + 2 == length;
+    fills.then(|| ((word << 16).cast_signed() >> (64 - 8 * digits), scale))
+}
+
 /// The unscaled value and the scale.
 #[inline]
 pub(super) fn read_decimal(bytes: &mut &[u8]) -> Option<(i128, i64)> {
@@ -78,14 +97,17 @@ pub(super) fn read_decimal(bytes: &mut &[u8]) -> Option<(i128, i64)> {
     Some((rest.iter().fold(first.cast_signed().into(), push), scale))
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn write_decimal(unscaled: i128, scale: u8, output: &mut Vec<u8>) {
     let sign_bits = (unscaled ^ unscaled >> 127).leading_zeros() as usize;
     let length = 16 - (sign_bits - 1) / 8;
-    let end = output.len() + 2 + length;
+    if length <= 6 {
+        let digits = (unscaled as u64) << (64 - 8 * length) >> 16;
+        let word = u64::from(scale) << 56 | (length as u64) << 48 | digits;
+        return append_first(&word.to_be_bytes(), 2 + length, output);
+    }
     output.extend_from_slice(&[scale, length as u8]);
-    output.extend_from_slice(&(unscaled << (128 - 8 * length)).to_be_bytes());
-    output.truncate(end);
+    append_first(&(unscaled << (128 - 8 * length)).to_be_bytes(), length, output);
 }
 
 /// The seconds, and the nanoseconds with their nine digits reversed.

@@ -8,6 +8,7 @@ use arrow_array::types::{
 use arrow_array::{Array, ArrayRef, ArrowPrimitiveType};
 
 use super::clock::Clock;
+use super::wire::Extent;
 use super::{EMPTY_STRING, wire};
 use crate::error::{Error, Result};
 use crate::io::vint;
@@ -17,6 +18,8 @@ use crate::row_format::arrays::{Bytes, moments};
 use crate::row_format::compose::{
     Encoded, Framer, RecordWriter, Spelling, encode, encode_fields, in_chunks, items_of,
 };
+use crate::row_format::padded::Padded;
+use crate::row_format::tree::At;
 use crate::row_format::{Output, RecordBuffer, Serializer};
 use crate::schema::{Column, HiveType, TableDef};
 use crate::values::calendar::SECONDS_PER_DAY;
@@ -69,7 +72,7 @@ fn hybrid_dates(array: &dyn Array, faults: &mut Faults) -> Encoded {
 }
 
 /// Without the zeros that end its fraction, as Hive keeps it.
-#[inline]
+#[inline(always)]
 fn write_decimal(mut unscaled: i128, mut scale: u8, output: &mut Vec<u8>) {
     if let Ok(mut small) = i64::try_from(unscaled) {
         while scale > 0 && small % 10 == 0 {
@@ -88,6 +91,14 @@ fn write_decimal(mut unscaled: i128, mut scale: u8, output: &mut Vec<u8>) {
 fn padding(data_type: &HiveType, text: &[u8]) -> usize {
     let HiveType::Char(length) = *data_type else { return 0 };
     (length as usize).saturating_sub(text.iter().filter(|&&byte| byte.cast_signed() >= -64).count())
+}
+
+#[inline(always)]
+fn append_text(text: Padded<'_>, padding: usize, output: &mut Vec<u8>) {
+    text.append(output);
+    if padding > 0 {
+        output.resize(output.len() + padding, b' ');
+    }
 }
 
 /// Appends what `write` does, after four bytes of its size.
@@ -184,10 +195,9 @@ impl Spelling for BinaryWriter {
                 let values = Bytes::of(array);
                 Encoded::of(array, b"", |index, output| {
                     let bytes = values.get(index);
-                    let padding = padding(data_type, bytes);
+                    let padding = padding(data_type, &bytes);
                     vint::write((bytes.len() + padding) as i64, output);
-                    output.extend_from_slice(bytes);
-                    output.resize(output.len() + padding, b' ');
+                    append_text(bytes, padding, output);
                 })
             }
         })
@@ -261,37 +271,55 @@ impl CellSerializer {
         cells: &mut RecordBuffer,
         faults: &mut Faults,
     ) -> Result<()> {
-        let extent = wire::Extent::of(data_type);
+        let extent = Extent::of(data_type);
+        if matches!(extent, Extent::Counted) {
+            text_cells(data_type, array, cells, faults);
+            return Ok(());
+        }
         let encoded = encode(&self.0, data_type, array, faults)?;
-        if !matches!(extent, wire::Extent::Counted | wire::Extent::Sized) {
+        if matches!(extent, Extent::Sized) {
+            for index in 0..array.len() {
+                cells.data.extend_from_slice(encoded.get(index).get(4..).unwrap_or_default());
+                cells.ends.push(cells.data.len());
+            }
+        } else {
             let start = cells.data.len();
             cells.data.extend_from_slice(encoded.bytes(0..array.len()));
             cells.ends.extend(encoded.ends().iter().map(|end| start + end));
-            return Ok(());
-        }
-        for index in 0..array.len() {
-            let value = encoded.get(index);
-            match (extent.measure(value), data_type) {
-                (None, _) => {}
-                (Some((_, 0)), HiveType::String) => cells.data.extend_from_slice(EMPTY_STRING),
-                (Some((_, 0)), _) => {
-                    // Hive refuses an empty BINARY, and writes the others as NULL.
-                    let is_refused = *data_type == HiveType::Binary;
-                    let kind =
-                        if is_refused { FaultKind::Malformed } else { FaultKind::NullMarker };
-                    let message = || format!("an empty {data_type} would read back as NULL");
-                    let advice = [
-                        "LazyBinaryColumnarSerDe stores both as no bytes",
-                        "declare ColumnarSerDe, or a STRING",
-                    ];
-                    faults.advised(advice, |faults| faults.note(kind, index, b"", message));
-                }
-                (Some((prefix, _)), _) => cells.data.extend_from_slice(&value[prefix..]),
-            }
-            cells.ends.push(cells.data.len());
         }
         Ok(())
     }
+}
+
+fn text_cells(
+    data_type: &HiveType,
+    array: &dyn Array,
+    cells: &mut RecordBuffer,
+    faults: &mut Faults,
+) {
+    let (values, nulls, data) = (Bytes::of(array), array.nulls(), &mut cells.data);
+    cells.ends.extend((0..array.len()).map(|index| {
+        if nulls.is_none_or(|nulls| nulls.is_valid(index)) {
+            let text = values.get(index);
+            match padding(data_type, &text) {
+                0 if text.is_empty() => empty_cell(data_type, data, &mut At { faults, index }),
+                padding => append_text(text, padding, data),
+            }
+        }
+        data.len()
+    }));
+}
+
+/// Hive refuses an empty BINARY, and writes an empty VARCHAR as NULL.
+fn empty_cell(data_type: &HiveType, data: &mut Vec<u8>, at: &mut At<'_>) {
+    let kind = match data_type {
+        HiveType::String => return data.extend_from_slice(EMPTY_STRING),
+        HiveType::Binary => FaultKind::Malformed,
+        _ => FaultKind::NullMarker,
+    };
+    let advice =
+        ["LazyBinaryColumnarSerDe stores both as no bytes", "declare ColumnarSerDe, or a STRING"];
+    at.note_advised(kind, b"", || format!("an empty {data_type} would read back as NULL"), advice);
 }
 
 impl Serializer for CellSerializer {

@@ -9,7 +9,7 @@ use crate::report::{FaultKind, Faults, Mode};
 use crate::row_format::arrays::Bytes;
 use crate::row_format::compose::{Encoded, Framer, RecordWriter, each_field, join};
 use crate::row_format::delimited::is_set;
-use crate::row_format::find::find;
+use crate::row_format::padded::Padded;
 use crate::row_format::tree::At;
 use crate::schema::{Column, TableDef};
 
@@ -24,6 +24,7 @@ pub(super) struct OpenCsvWriter {
     special: [u8; 3],
 }
 
+#[inline(always)]
 fn push(character: char, output: &mut Vec<u8>) {
     match u8::try_from(character) {
         Ok(byte @ ..128) => output.push(byte),
@@ -54,13 +55,13 @@ impl OpenCsvWriter {
     }
 
     /// Appends a field. Returns false if it would not read back.
-    #[inline]
-    fn field(&self, text: &[u8], output: &mut Vec<u8>) -> bool {
-        if !self.quotes_all || find(text, 0, 0, self.special) < text.len() {
-            return self.any_field(&String::from_utf8_lossy(text), output);
+    #[inline(always)]
+    fn field(&self, text: Padded<'_>, output: &mut Vec<u8>) -> bool {
+        if !self.quotes_all || text.holds(0, self.special) {
+            return self.any_field(&String::from_utf8_lossy(&text), output);
         }
         push(self.marks.quote, output);
-        output.extend_from_slice(text);
+        text.append(output);
         push(self.marks.quote, output);
         true
     }
@@ -105,7 +106,7 @@ impl OpenCsvWriter {
             if !self.field(values.get(index), output) {
                 let message =
                     || "OpenCSVSerde does not read back what it writes for this text".into();
-                faults.note(FaultKind::Ambiguous, index, values.get(index), message);
+                faults.note(FaultKind::Ambiguous, index, &values.get(index), message);
             }
         })
     }
@@ -132,7 +133,7 @@ impl RecordWriter for OpenCsvWriter {
     fn header(&self) -> Vec<u8> {
         let quoted = |column: &Column| {
             let mut name = Vec::new();
-            self.field(column.name.as_bytes(), &mut name);
+            self.field(column.name.as_bytes().into(), &mut name);
             name
         };
         self.columns

@@ -17,6 +17,7 @@ use crate::error::Result;
 use crate::options::{ReadOptions, TimestampUnit};
 use crate::report::{FaultKind, Faults};
 use crate::row_format::Records;
+use crate::row_format::padded::Padded;
 use crate::schema::{HiveType, arrow_type};
 use crate::simd::{ABSENT, Spans, bounds_of};
 use crate::values::read::{
@@ -59,7 +60,7 @@ pub(in crate::row_format) struct Texts<'a> {
 }
 
 impl Texts<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, text: &[u8]) {
         if self.copy.is_none()
             && let Some(span) = span_within(&self.data[self.region.clone()], text)
@@ -67,7 +68,12 @@ impl Texts<'_> {
             let [start, end] = [span.start, span.end].map(|at| (self.region.start + at) as u32);
             return self.pairs.push(bounds_of(start..end));
         }
-        self.push_with(|copy| copy.extend_from_slice(text));
+        self.push_copy(text.into());
+    }
+
+    #[inline]
+    pub fn push_copy(&mut self, text: Padded<'_>) {
+        self.push_with(|copy| text.append(copy));
     }
 
     /// Adds the text that `write` appends.
@@ -88,7 +94,7 @@ impl Texts<'_> {
 /// Copies the cells end to end, and points their pairs at the copy.
 #[cold]
 fn copy_cells(data: &[u8], pairs: &mut [[u32; 2]]) -> Vec<u8> {
-    let mut copy = Vec::with_capacity(1024);
+    let mut copy = Vec::with_capacity(4096);
     for pair in pairs.iter_mut().filter(|pair| pair[0] != pair[1]) {
         let start = copy.len() as u32;
         copy.extend_from_slice(&data[pair[0].wrapping_add(1) as usize..pair[1] as usize]);
@@ -126,6 +132,7 @@ impl Leaf {
     ) -> Result<ArrayRef> {
         let Input { text, spare, pairs } = input;
         pairs.clear();
+        pairs.reserve(cells.len());
         let mut texts = Texts { data: text.data, region: text.region.clone(), pairs, copy: None };
         for (index, &cell) in cells.iter().enumerate() {
             text_of(cell, &mut texts, &mut At { faults, index });
