@@ -57,7 +57,12 @@ impl<'a> Bytes<'a> {
     }
 
     #[inline(always)]
-    pub fn get(&self, index: usize) -> Padded<'a> {
+    pub fn get(&self, index: usize) -> &'a [u8] {
+        self.padded(index).bytes()
+    }
+
+    #[inline(always)]
+    pub(super) fn padded(&self, index: usize) -> Padded<'a> {
         match *self {
             Self::Offsets(offsets, data) => {
                 Padded::new(data, offsets[index] as usize..offsets[index + 1] as usize)

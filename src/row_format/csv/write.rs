@@ -99,7 +99,9 @@ impl CsvWriter {
         Ok(match data_type {
             HiveType::String | HiveType::Varchar(_) | HiveType::Char(_) => {
                 let values = Bytes::of(array);
-                self.fields((array.len(), array.logical_nulls()), faults, |index| values.get(index))
+                self.fields((array.len(), array.logical_nulls()), faults, |index| {
+                    values.padded(index)
+                })
             }
             _ if data_type.is_primitive() => {
                 let cells = text_cells(data_type, array, &self.options, faults)?;

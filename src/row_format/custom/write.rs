@@ -209,7 +209,7 @@ fn values<'a>(
         }
         HiveType::Binary => {
             let values = Bytes::of(array);
-            each(array, rows, |row| values.get(row).bytes().into())
+            each(array, rows, |row| values.get(row).into())
         }
         HiveType::String | HiveType::Varchar(_) | HiveType::Char(_) => {
             match array.as_string_view_opt() {

@@ -61,7 +61,7 @@ impl JsonWriter {
     fn raw_binaries(&self, array: &dyn Array, faults: &mut Faults) -> Encoded {
         let values = Bytes::of(array);
         Encoded::of(array, NULL, |index, output| {
-            let bytes = values.get(index).bytes();
+            let bytes = values.get(index);
             let text = String::from_utf8_lossy(bytes);
             let is_decoded =
                 !bytes.is_empty() && bytes.len() % 4 == 0 && decode_base64(bytes, &mut Vec::new());
@@ -164,7 +164,7 @@ impl Spelling for JsonWriter {
                 if flavor != Flavor::Hive || !matches!(data_type, Char(_)) =>
             {
                 let values = Bytes::of(array);
-                return Ok(Encoded::of(array, NULL, |index, output| match values.get(index) {
+                return Ok(Encoded::of(array, NULL, |index, output| match values.padded(index) {
                     text if text.holds(b' ', [b'"', b'\\', b'<']) => quote(&text, flavor, output),
                     text => in_quotes(text, output),
                 }));

@@ -194,7 +194,7 @@ impl Spelling for BinaryWriter {
             _ => {
                 let values = Bytes::of(array);
                 Encoded::of(array, b"", |index, output| {
-                    let bytes = values.get(index);
+                    let bytes = values.padded(index);
                     let padding = padding(data_type, &bytes);
                     vint::write((bytes.len() + padding) as i64, output);
                     append_text(bytes, padding, output);
@@ -300,7 +300,7 @@ fn text_cells(
     let (values, nulls, data) = (Bytes::of(array), array.nulls(), &mut cells.data);
     cells.ends.extend((0..array.len()).map(|index| {
         if nulls.is_none_or(|nulls| nulls.is_valid(index)) {
-            let text = values.get(index);
+            let text = values.padded(index);
             match padding(data_type, &text) {
                 0 if text.is_empty() => empty_cell(data_type, data, &mut At { faults, index }),
                 padding => append_text(text, padding, data),

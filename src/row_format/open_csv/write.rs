@@ -103,10 +103,10 @@ impl OpenCsvWriter {
         }
         let values = Bytes::of(array);
         Encoded::of(array, b"", |index, output| {
-            if !self.field(values.get(index), output) {
+            if !self.field(values.padded(index), output) {
                 let message =
                     || "OpenCSVSerde does not read back what it writes for this text".into();
-                faults.note(FaultKind::Ambiguous, index, &values.get(index), message);
+                faults.note(FaultKind::Ambiguous, index, &values.padded(index), message);
             }
         })
     }

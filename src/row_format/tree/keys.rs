@@ -47,7 +47,7 @@ impl<'a> KeyBytes<'a> {
         match self {
             Self::Fixed(values, width) => &values[index * width..][..*width],
             Self::Boolean(keys) => (if keys.value(index) { "true" } else { "false" }).as_bytes(),
-            Self::Variable(keys) => keys.get(index).bytes(),
+            Self::Variable(keys) => keys.get(index),
         }
     }
 
