@@ -30,6 +30,20 @@ impl<'a> Run<'a> {
         (self.data, ends.map_or(0..0, |(first, last)| first.start as usize..last.end as usize))
     }
 
+    /// The records in UTF-8, as Hive has them before it looks for separators. `None` if nothing
+    /// changes.
+    pub fn converted(self, charset: Charset, faults: &mut Faults) -> Option<Records> {
+        let is_unchanged = charset.is_ascii_compatible() && self.data[self.extent().1].is_ascii();
+        (!is_unchanged).then(|| {
+            self.rewritten(|row, record, utf8| {
+                if !charset.decode(record, utf8) {
+                    let message = || format!("the text is not valid {}", charset.name());
+                    faults.note(FaultKind::Encoding, row, record, message);
+                }
+            })
+        })
+    }
+
     /// The records as `rewrite` appends them.
     fn rewritten(self, mut rewrite: impl FnMut(usize, &[u8], &mut Vec<u8>)) -> Records {
         let mut data = Vec::with_capacity(self.extent().1.len());
@@ -57,11 +71,36 @@ pub(super) trait TextParser: Send {
     fn finish(&mut self) -> Result<Vec<ArrayRef>>;
 }
 
+/// A table's `serialization.encoding`, as a deserializer meets it.
+#[derive(Clone, Copy)]
+pub(super) struct Encoding {
+    /// The charset of records, unless that is UTF-8.
+    pub records: Option<Charset>,
+    /// The same for lines, which the text container may have converted already.
+    pub lines: Option<Charset>,
+}
+
+impl Encoding {
+    pub fn new(charset: Option<Charset>, options: &ReadOptions) -> Self {
+        let is_decoded =
+            |charset: &Charset| charset.is_wide() && !options.policy.allows(FaultKind::Encoding);
+        Self { records: charset, lines: charset.filter(|charset| !is_decoded(charset)) }
+    }
+
+    /// A file's first record, converted.
+    pub fn first_record(self, record: &[u8]) -> Vec<u8> {
+        let mut utf8 = Vec::new();
+        match self.lines {
+            Some(charset) => _ = charset.decode(record, &mut utf8),
+            None => utf8.extend_from_slice(record),
+        }
+        utf8
+    }
+}
+
 struct TextDeserializer<P> {
     parser: P,
-    charset: Option<Charset>,
-    /// Whether the text container has converted its lines already.
-    are_lines_decoded: bool,
+    encoding: Encoding,
 }
 
 pub(super) fn deserializer<P: TextParser + 'static>(
@@ -69,16 +108,10 @@ pub(super) fn deserializer<P: TextParser + 'static>(
     charset: Option<Charset>,
     options: &ReadOptions,
 ) -> Box<dyn Deserializer> {
-    let are_lines_decoded = charset.is_some_and(|charset| charset.is_wide())
-        && !options.policy.allows(FaultKind::Encoding);
-    Box::new(TextDeserializer { parser, charset, are_lines_decoded })
+    Box::new(TextDeserializer { parser, encoding: Encoding::new(charset, options) })
 }
 
 impl<P: TextParser> TextDeserializer<P> {
-    fn line_charset(&self) -> Option<Charset> {
-        self.charset.filter(|_| !self.are_lines_decoded)
-    }
-
     /// `None` if the records are fine as they are.
     fn to_utf8(
         &self,
@@ -86,17 +119,10 @@ impl<P: TextParser> TextDeserializer<P> {
         charset: Option<Charset>,
         faults: &mut Faults,
     ) -> Option<Records> {
-        let text = &run.data[run.extent().1];
         if let Some(charset) = charset {
-            return (charset.is_wide() || !text.is_ascii()).then(|| {
-                run.rewritten(|row, record, utf8| {
-                    if !charset.decode(record, utf8) {
-                        let message = || format!("the text is not valid {}", charset.name());
-                        faults.note(FaultKind::Encoding, row, record, message);
-                    }
-                })
-            });
+            return run.converted(charset, faults);
         }
+        let text = &run.data[run.extent().1];
         let kind = self.parser.invalid_text()?;
         let is_valid = |text| simdutf8::basic::from_utf8(text).is_ok();
         if text.is_ascii() || run.records().all(is_valid) {
@@ -127,12 +153,8 @@ impl<P: TextParser> TextDeserializer<P> {
 
 impl<P: TextParser> Deserializer for TextDeserializer<P> {
     fn begin_file(&mut self, first_record: &[u8]) {
-        let mut utf8 = Vec::new();
-        match self.line_charset() {
-            Some(charset) => _ = charset.decode(first_record, &mut utf8),
-            None => utf8.extend(String::from_utf8_lossy(first_record).bytes()),
-        }
-        self.parser.begin_file(&utf8);
+        let record = self.encoding.first_record(first_record);
+        self.parser.begin_file(String::from_utf8_lossy(&record).as_bytes());
     }
 
     fn records(
@@ -141,7 +163,11 @@ impl<P: TextParser> Deserializer for TextDeserializer<P> {
         rows: Range<usize>,
         faults: &mut Faults,
     ) -> Result<()> {
-        self.append(Run { data: &records.data, spans: &records.spans[rows] }, self.charset, faults)
+        self.append(
+            Run { data: &records.data, spans: &records.spans[rows] },
+            self.encoding.records,
+            faults,
+        )
     }
 
     fn lines(
@@ -152,7 +178,7 @@ impl<P: TextParser> Deserializer for TextDeserializer<P> {
         faults: &mut Faults,
     ) -> Result<Taken> {
         let (Records { data, spans }, next) = lines.cut(within, max_rows);
-        self.append(Run { data: &data, spans: &spans }, self.line_charset(), faults)?;
+        self.append(Run { data: &data, spans: &spans }, self.encoding.lines, faults)?;
         Ok(Taken { rows: spans.len(), next })
     }
 

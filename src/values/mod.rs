@@ -5,4 +5,5 @@ pub(crate) mod charset;
 pub(crate) mod julian;
 pub mod normalize;
 pub(crate) mod read;
+pub(crate) mod repeats;
 pub mod write;

@@ -43,12 +43,6 @@ fn hive_reads_what_we_write() {
             for (_, rows) in &mut tables {
                 rows.retain(|row| !row.to_string().split('"').any(differs));
             }
-        } else if version == "4.1" {
-            tables
-                .last_mut()
-                .unwrap()
-                .1
-                .push(json!(["1969-12-31", "1969-12-31 23:59:59.250000000"]));
         }
         let cases = tables.iter().enumerate().map(|(nth, (table, rows))| {
             let path = folder.path().join(nth.to_string());

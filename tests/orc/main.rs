@@ -113,8 +113,7 @@ fn a_null_union_stays_apart_from_a_null_member() {
 
 #[test]
 fn times_before_1970_and_1582_come_back() {
-    let mut values = moments();
-    values.push(json!(["1969-12-31", "1969-12-31 23:59:59.250000000"]));
+    let values = moments();
     for columns in ["d DATE, t TIMESTAMP", "d DATE, t TIMESTAMP WITH LOCAL TIME ZONE"] {
         assert_rows(
             columns,
@@ -122,6 +121,15 @@ fn times_before_1970_and_1582_come_back() {
             &values,
         );
     }
+}
+
+#[test]
+fn the_last_second_before_1970_is_refused() {
+    let table = table("t TIMESTAMP");
+    let schema = arrow_schema(table.columns(), &ReadOptions::default());
+    let batch = batch_from_json(&schema, &[json!(["1969-12-31 23:59:59.250000000"])]);
+    let error = WriterBuilder::new(table).build(Vec::new()).unwrap().write(&batch).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Data(FaultKind::Ambiguous));
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! Brings a batch to what a file stores: normal layouts, and the file's zone and calendar.
 
 use std::cell::Cell;
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray as _;
@@ -26,6 +25,7 @@ use crate::schema::{Column, HiveType, TableDef};
 use crate::values::calendar::SECONDS_PER_DAY;
 use crate::values::normalize::{locate_item, normalize_columns, timestamp_values};
 use crate::values::read::timestamp_array;
+use crate::values::repeats::RepeatFinder;
 
 /// Refuses the first type, at any depth, that a format cannot hold.
 pub(crate) fn check_types(
@@ -56,7 +56,7 @@ pub(crate) fn check_types(
 /// What a format keeps of a timestamp.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TimestampLayout {
-    /// The normal layout, with no change of zone.
+    /// ORC's: the normal layout, with no change of zone.
     WallClock,
     /// An instant, as `Timestamp(Millisecond, _)`.
     Millis,
@@ -126,8 +126,6 @@ impl Storer {
 
     /// Hive reads only one entry of those with equal keys.
     fn check_keys(&self, maps: &MapArray, key: &HiveType, faults: &mut Faults) -> Result<()> {
-        /// A map with more keys than this is searched with a hash set.
-        const FEW_KEYS: usize = 16;
         let (keys, cells, bytes);
         keys = maps.keys();
         let key_at: &dyn Fn(usize) -> _ = match keys.data_type() {
@@ -142,26 +140,13 @@ impl Storer {
                 &|at| cells.get(at)
             }
         };
-        let (mut few, mut many) = (Vec::<&[u8]>::new(), HashSet::new());
+        let first = maps.offsets()[0] as usize;
         let search = |faults: &mut Faults| {
-            for ends in maps.offsets().windows(2).filter(|ends| ends[1] - ends[0] > 1) {
-                let entries = ends[0] as usize..ends[1] as usize;
-                few.clear();
-                if !many.is_empty() {
-                    many = HashSet::new();
-                }
-                for entry in entries.clone() {
-                    let key = key_at(entry);
-                    let is_repeated = match entries.len() {
-                        0..=FEW_KEYS => few.contains(&key),
-                        _ => !many.insert(key),
-                    };
-                    few.push(key);
-                    if is_repeated {
-                        let message = || "the map has this key already".into();
-                        faults.note(FaultKind::DuplicateKey, entry, key, message);
-                    }
-                }
+            let key = |entry| Some(key_at(first + entry));
+            for repeat in RepeatFinder::default().among_bytes(maps.offsets(), key) {
+                let (entry, message) =
+                    (first + repeat.entry, || "the map has this key already".into());
+                faults.note(FaultKind::DuplicateKey, entry, key_at(entry), message);
             }
         };
         faults.in_items(|entry| locate_item(maps.offsets(), entry), search);
@@ -207,6 +192,9 @@ impl Storer {
             }
         };
         let indices = 0..array.len();
+        if self.layout == TimestampLayout::WallClock {
+            note_last_second(ticks, in_nanos, array, faults);
+        }
         Ok(match self.layout {
             TimestampLayout::WallClock if in_nanos => array.clone(),
             TimestampLayout::WallClock => {
@@ -262,5 +250,18 @@ impl Storer {
             true => rebase(shift(seconds, faults), faults),
             false => shift(rebase(seconds, faults), faults),
         }
+    }
+}
+
+/// ORC rounds a negative time's seconds up if it has milliseconds, so the last second before 1970
+/// looks like the first one after.
+fn note_last_second(ticks: &[i64], in_nanos: bool, array: &dyn Array, faults: &mut Faults) {
+    let per_milli = if in_nanos { 1_000_000 } else { 1000 };
+    let is_lost =
+        |&index: &usize| (-999 * per_milli..0).contains(&ticks[index]) && array.is_valid(index);
+    for index in (0..ticks.len()).filter(is_lost) {
+        let message =
+            || "ORC stores a time within the last second before 1970 as a second later".into();
+        faults.note(FaultKind::Ambiguous, index, b"", message);
     }
 }

@@ -1,8 +1,5 @@
 //! Map keys that are NULL or repeated.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
-
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, BooleanArray};
 use arrow_buffer::Buffer;
@@ -10,9 +7,7 @@ use arrow_schema::DataType;
 
 use crate::report::{FaultKind, Faults};
 use crate::row_format::arrays::Bytes;
-
-/// Up to this many keys, comparing every pair is quicker than hashing.
-const FEW_KEYS: usize = 12;
+use crate::values::repeats::RepeatFinder;
 
 /// Which of a map's equal keys gives the value. The entry keeps the place of the first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,23 +45,6 @@ impl<'a> KeyBytes<'a> {
             Self::Variable(keys) => keys.get(index),
         }
     }
-
-    /// Whether the keys are surely distinct. Each sets one bit, and only a clash needs a closer look.
-    #[inline]
-    fn look_distinct(&self, keys: std::ops::Range<usize>) -> bool {
-        let mut seen = 0u128;
-        let may_repeat = |index: usize| {
-            let key = self.get(index);
-            let ends = [key.first(), key.get(key.len() / 2), key.last()];
-            let hash =
-                ends.iter().flatten().fold(key.len(), |hash, &&byte| hash * 31 + usize::from(byte));
-            let bit = 1 << (hash % 128);
-            let clashes = seen & bit != 0;
-            seen |= bit;
-            clashes && (keys.start..index).any(|earlier| self.get(earlier) == key)
-        };
-        keys.len() < 2 || keys.len() <= FEW_KEYS && !keys.clone().any(may_repeat)
-    }
 }
 
 /// The entries that remain of some maps.
@@ -83,36 +61,34 @@ pub(in crate::row_format) fn keep_distinct(
     faults: &mut Faults,
 ) -> Option<Kept> {
     let (bytes, nulls) = (KeyBytes::new(keys), keys.logical_nulls());
-    let maps = offsets.windows(2).map(|map| map[0] as usize..map[1] as usize);
-    if keys.logical_null_count() == 0 && maps.clone().all(|map| bytes.look_distinct(map)) {
+    let base = offsets[0] as usize;
+    let is_null = |index: usize| nulls.as_ref().is_some_and(|nulls| nulls.is_null(index));
+    let key = |entry: usize| (!is_null(base + entry)).then(|| bytes.get(base + entry));
+    let repeats = RepeatFinder::default().among_bytes(offsets, key);
+    if repeats.is_empty() && keys.logical_null_count() == 0 {
         return None;
     }
-    let shows_keys = !matches!(bytes, KeyBytes::Fixed(..));
-    let mut kept = Kept { entries: Vec::new(), offsets: vec![0] };
-    for map in maps {
-        let mut places = HashMap::with_capacity(map.len());
-        for index in map {
-            if nulls.as_ref().is_some_and(|nulls| nulls.is_null(index)) {
-                faults.note(FaultKind::NullKey, index, b"", || "a map key is NULL".into());
-                continue;
-            }
-            match places.entry(bytes.get(index)) {
-                Entry::Vacant(place) => {
-                    place.insert(kept.entries.len());
-                    kept.entries.push(index as u32);
-                }
-                Entry::Occupied(place) => {
-                    let text = if shows_keys { *place.key() } else { b"" };
-                    faults.note(FaultKind::DuplicateKey, index, text, || {
-                        "a map repeats a key".into()
-                    });
-                    if duplicates == Duplicates::LastWins {
-                        kept.entries[*place.get()] = index as u32;
-                    }
-                }
-            }
+    // The entry that stands in each place, if any.
+    let all = base..offsets[offsets.len() - 1] as usize;
+    let mut places: Vec<_> =
+        all.clone().map(|index| (!is_null(index)).then_some(index as u32)).collect();
+    for index in all.filter(|&index| is_null(index)) {
+        faults.note(FaultKind::NullKey, index, b"", || "a map key is NULL".into());
+    }
+    for repeat in repeats {
+        let index = base + repeat.entry;
+        let text = if let KeyBytes::Fixed(..) = bytes { b"" } else { bytes.get(index) };
+        faults.note(FaultKind::DuplicateKey, index, text, || "a map repeats a key".into());
+        places[repeat.entry] = None;
+        if duplicates == Duplicates::LastWins {
+            places[repeat.first] = Some(index as u32);
         }
+    }
+    let mut kept = Kept { entries: Vec::new(), offsets: vec![0] };
+    for map in offsets.windows(2) {
+        kept.entries
+            .extend(places[map[0] as usize - base..map[1] as usize - base].iter().flatten());
         kept.offsets.push(kept.entries.len() as i32);
     }
-    (kept.entries.len() < (offsets[offsets.len() - 1] - offsets[0]) as usize).then_some(kept)
+    (kept.entries.len() < places.len()).then_some(kept)
 }

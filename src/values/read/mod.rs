@@ -22,7 +22,7 @@ mod validity;
 mod void;
 
 pub(crate) use binary::decode_base64;
-pub(crate) use column::{Key, LeafDecoder, Role, TextColumn, leaf_decoder};
+pub(crate) use column::{LeafDecoder, Role, TextColumn, leaf_decoder};
 pub(crate) use datetime::{in_unit, timestamp_array};
 pub(crate) use float::parse_java_double;
 pub(crate) use integer::parse_integer;

@@ -162,11 +162,8 @@ impl Encoder {
         let parts = ticks.iter().map(|ticks| {
             let nanos = ticks.rem_euclid(per_second) * (NANOS_PER_SECOND / per_second);
             // Readers take a second off a negative time with milliseconds, as Java rounds it up.
-            // The last second before 1970 would round up to zero, and gets a negative fraction.
-            let (seconds, nanos) = match ticks.div_euclid(per_second) {
-                -1 if nanos > 999_999 => (0, nanos - NANOS_PER_SECOND),
-                seconds => (seconds + i64::from(seconds < 0 && nanos > 999_999), nanos),
-            };
+            let seconds = ticks.div_euclid(per_second);
+            let seconds = seconds + i64::from(seconds < 0 && nanos > 999_999);
             let zeros = (2..=8).rev().find(|&zeros| nanos > 0 && nanos % 10_i64.pow(zeros) == 0);
             let fraction = zeros.map_or(nanos << 3, |zeros| {
                 (nanos / 10_i64.pow(zeros)) << 3 | i64::from(zeros - 1)

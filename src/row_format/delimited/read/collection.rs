@@ -6,13 +6,13 @@ use arrow_array::{ArrayRef, BooleanArray, ListArray, MapArray, StructArray};
 use arrow_buffer::OffsetBuffer;
 use arrow_schema::{DataType, FieldRef};
 
-use super::keys::KeyChecker;
 use super::node::{Blueprint, Node, Presence};
 use crate::error::Result;
 use crate::report::{FaultKind, Faults};
 use crate::schema::{HiveType, Selection};
 use crate::simd::{Items, Separator, Spans, split_once};
 use crate::values::read::{LeafDecoder, Role, Text, Validity};
+use crate::values::repeats::RepeatFinder;
 
 /// The NULLs and offsets of a column of collections.
 struct Collections {
@@ -76,7 +76,7 @@ pub(super) struct MapDecoder {
     value: Node,
     /// For each entry of the block: the offset before it, its key separator and its end.
     parts: Vec<[u32; 3]>,
-    checker: KeyChecker,
+    repeats: RepeatFinder,
     /// The entries of the batch that Hive keeps. The others are filtered out at the end.
     kept: Validity,
 }
@@ -94,7 +94,7 @@ impl MapDecoder {
             key: plan.leaf(key, Role::MapKey),
             value: plan.node(value, wanted, level + 2),
             parts: Vec::new(),
-            checker: KeyChecker::default(),
+            repeats: RepeatFinder::default(),
             kept: Validity::default(),
         }
     }
@@ -108,14 +108,14 @@ impl MapDecoder {
         }
         split_once(text.level, text.data, entries.spans(), self.key_separator, &mut self.parts);
         self.kept.append_set(count);
-        let mut dropped = &[][..];
+        let mut dropped = Vec::new();
         faults.in_items(
             |entry| entries.locate(entry),
             |faults| {
                 let keys = Spans::new(self.parts.as_flattened(), 3, count);
                 faults.in_field("key", |faults| self.key.decode(text, keys, faults));
-                dropped = self.checker.dropped(&*self.key, first, entries);
-                for &(entry, kind) in dropped {
+                dropped = dropped_entries(&*self.key, first, entries, &mut self.repeats);
+                for &(entry, kind) in &dropped {
                     let message = || match kind {
                         FaultKind::NullKey => "the key is NULL, so Hive drops the entry".into(),
                         _ => "the map has this key already, so Hive drops the entry".into(),
@@ -153,4 +153,25 @@ impl MapDecoder {
         let (offsets, nulls) = (self.maps.take_offsets(), self.maps.presence.finish());
         Ok(Arc::new(MapArray::try_new(entries.clone(), offsets, children, nulls, false)?))
     }
+}
+
+/// The entries that Hive drops, in order. Their keys are the values of `keys` from `first` on.
+fn dropped_entries(
+    keys: &dyn LeafDecoder,
+    first: usize,
+    entries: &Items,
+    finder: &mut RepeatFinder,
+) -> Vec<(usize, FaultKind)> {
+    let is_null = |entry: &usize| !keys.validity().get(first + entry);
+    let key = |entry| if is_null(&entry) { None } else { keys.key(first + entry) };
+    let repeats =
+        finder.find(entries.ends.iter().copied(), |out| keys.fingerprints(first, out), key);
+    let mut dropped: Vec<_> =
+        repeats.iter().map(|it| (it.entry, FaultKind::DuplicateKey)).collect();
+    if !keys.validity().is_full_from(first) {
+        let nulls = (0..entries.spans().len()).filter(is_null);
+        dropped.extend(nulls.map(|entry| (entry, FaultKind::NullKey)));
+        dropped.sort_unstable();
+    }
+    dropped
 }

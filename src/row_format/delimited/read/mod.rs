@@ -5,7 +5,6 @@
 
 mod collection;
 mod fields;
-mod keys;
 mod node;
 mod rows;
 mod structure;

@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::options::ReadOptions;
 use crate::report::{Action, FaultKind, Faults};
 use crate::row_format::delimited::Dialect;
+use crate::row_format::text_records::{Encoding, Run};
 use crate::row_format::{Cells, Deserializer, LineEnd, Lines, Records, Taken};
 use crate::schema::{Projection, TableDef, arrow_type};
 use crate::simd::{LineRequest, LineScanner, Spans, bounds_of, split_fields};
@@ -34,10 +35,7 @@ pub(crate) struct RowDecoder {
     fields: Fields,
     arrow_types: Vec<DataType>,
     workspace: Workspace,
-    /// The encoding of records and cells, if it is not UTF-8.
-    charset: Option<Charset>,
-    /// Whether the container has turned lines into UTF-8 already.
-    are_lines_decoded: bool,
+    encoding: Encoding,
     /// The field count of the file's first data line, where the caller has shown it.
     first_line_fields: Option<usize>,
     pairs: Vec<[u32; 2]>,
@@ -53,29 +51,24 @@ impl RowDecoder {
         let arrow_types = projection.fields.iter().map(|(position, wanted)| {
             arrow_type(&wanted.prune(&table.columns()[*position].data_type), options)
         });
-        let charset = Charset::of(table)?;
         Ok(Self {
             scanner: LineScanner::new(crate::simd::level(options.simd), plan.separator(0)),
             fields: Fields::new(&plan, table.columns(), projection, 0),
             arrow_types: arrow_types.collect(),
             workspace: Workspace::new(syntax, options),
-            charset,
-            are_lines_decoded: charset.is_some_and(|charset| charset.is_wide())
-                && !options.policy.allows(FaultKind::Encoding),
+            encoding: Encoding::new(Charset::of(table)?, options),
             first_line_fields: None,
             pairs: Vec::new(),
             all_present: Vec::new(),
         })
     }
 
-    /// Indexes the fields of each record, and returns the part of `data` that they cover.
-    fn index_records(&mut self, data: &[u8], spans: &[Range<u32>]) -> Range<usize> {
+    fn index_records(&mut self, data: &[u8], spans: &[Range<u32>]) {
         let cells = pairs_of(spans, &mut self.pairs);
         self.all_present.resize(spans.len().div_ceil(64), u64::MAX);
         let (level, separator) = (self.workspace.level(), self.fields.separator);
         let (declared, index) = (self.fields.declared, &mut self.fields.index);
         split_fields(level, data, (cells, &self.all_present), separator, declared, index);
-        region_of(spans)
     }
 
     fn decode_records(
@@ -86,10 +79,10 @@ impl RowDecoder {
         origin: Origin,
         faults: &mut Faults,
     ) {
-        let decoded = charset.and_then(|charset| to_utf8(charset, data, spans, faults));
+        let decoded = charset.and_then(|charset| Run { data, spans }.converted(charset, faults));
         let (data, spans) = decoded.as_ref().map_or((data, spans), |new| (&new.data, &new.spans));
-        let region = self.index_records(data, spans);
-        self.decode_indexed(data, region, origin, faults);
+        self.index_records(data, spans);
+        self.decode_indexed(data, Run { data, spans }.extent().1, origin, faults);
     }
 
     fn decode_indexed(
@@ -173,45 +166,10 @@ fn pairs_of<'a>(spans: &[Range<u32>], pairs: &'a mut Vec<[u32; 2]>) -> Spans<'a>
     Spans::of_pairs(pairs)
 }
 
-fn region_of(spans: &[Range<u32>]) -> Range<usize> {
-    let ends = spans.first().zip(spans.last());
-    ends.map_or(0..0, |(first, last)| first.start as usize..last.end as usize)
-}
-
-/// Converts each record, as Hive does before it looks for separators. `None` if nothing changes.
-fn to_utf8(
-    charset: Charset,
-    data: &[u8],
-    spans: &[Range<u32>],
-    faults: &mut Faults,
-) -> Option<Records> {
-    let region = &data[region_of(spans)];
-    if charset.is_ascii_compatible() && region.is_ascii() {
-        return None;
-    }
-    let mut utf8 = Vec::with_capacity(region.len() + region.len() / 4);
-    let spans = spans.iter().enumerate().map(|(row, span)| {
-        let (start, raw) = (utf8.len() as u32, &data[span.start as usize..span.end as usize]);
-        if !charset.decode(raw, &mut utf8) {
-            let message = || format!("the text is not valid {}", charset.name());
-            faults.note(FaultKind::Encoding, row, raw, message);
-        }
-        start..utf8.len() as u32
-    });
-    Some(Records { spans: spans.collect(), data: utf8.into() })
-}
-
 impl Deserializer for RowDecoder {
     fn begin_file(&mut self, first_record: &[u8]) {
-        let mut utf8 = Vec::new();
-        let record = match self.charset.filter(|_| !self.are_lines_decoded) {
-            Some(charset) => {
-                charset.decode(first_record, &mut utf8);
-                &utf8
-            }
-            None => first_record,
-        };
-        self.index_records(record, std::slice::from_ref(&(0..record.len() as u32)));
+        let record = self.encoding.first_record(first_record);
+        self.index_records(&record, std::slice::from_ref(&(0..record.len() as u32)));
         self.first_line_fields = self.fields.common_parts().map(|parts| self.fields.seen(parts));
     }
 
@@ -222,7 +180,7 @@ impl Deserializer for RowDecoder {
         faults: &mut Faults,
     ) -> Result<()> {
         let (data, spans) = (&records.data, &records.spans[rows]);
-        self.decode_records(data, spans, self.charset, Origin::Records, faults);
+        self.decode_records(data, spans, self.encoding.records, Origin::Records, faults);
         Ok(())
     }
 
@@ -234,7 +192,7 @@ impl Deserializer for RowDecoder {
         faults: &mut Faults,
     ) -> Result<Taken> {
         let max_rows = max_rows.min((BLOCK_CELLS / self.fields.declared.max(1)).max(1));
-        let charset = self.charset.filter(|_| !self.are_lines_decoded);
+        let charset = self.encoding.lines;
         let line_end = match &lines.line_end {
             LineEnd::Standard if charset.is_none() => None,
             LineEnd::Custom(end) if charset.is_none() && end.len() == 1 => Some(end[0]),
@@ -255,7 +213,7 @@ impl Deserializer for RowDecoder {
             faults.in_field(name, |faults| match cells.columns.get(*position) {
                 Some(Some(Records { data, spans })) => {
                     let spans = &spans[rows.clone()];
-                    let mut text = self.workspace.text(data, region_of(spans));
+                    let mut text = self.workspace.text(data, Run { data, spans }.extent().1);
                     node.decode(&mut text, pairs_of(spans, &mut self.pairs), faults);
                 }
                 _ => {
