@@ -57,10 +57,6 @@ impl Workspace {
         Self { syntax, level: simd::level(options.simd), null_marker, memory: Box::default() }
     }
 
-    pub fn syntax(&self) -> &Syntax {
-        &self.syntax
-    }
-
     pub fn level(&self) -> Level {
         self.level
     }
