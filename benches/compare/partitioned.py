@@ -57,7 +57,7 @@ def time_ours(arguments: argparse.Namespace, folder: Path) -> tuple[float, Any]:
 
     output = folder.with_suffix(".arrow")
     counts = [str(arguments.threads), str(arguments.passes)]
-    seconds = subprocess.check_output([arguments.ours, DDL, folder, *counts, output])
+    seconds = subprocess.check_output([arguments.ours, "scan-folder", DDL, folder, *counts, output])
     return float(seconds), pyarrow.ipc.open_file(output).read_all()
 
 

@@ -36,6 +36,8 @@ enum Command {
         #[arg(long, default_value_t = 1)]
         threads: usize,
     },
+    /// Prints the best time to list and read a table's folder, and saves its rows as an Arrow file.
+    ScanFolder { ddl: String, folder: String, threads: usize, passes: usize, output: PathBuf },
     /// Prints the checksums of FILE, read as the table in FOLDER.
     ChecksumText { folder: PathBuf, file: PathBuf },
     /// Prints the checksums of the Arrow stream on standard input.
@@ -222,6 +224,29 @@ fn stream(folder: &Path, threads: usize) -> Result<()> {
     Ok(())
 }
 
+fn scan_folder(
+    ddl: &str,
+    folder: &str,
+    threads: usize,
+    passes: usize,
+    output: &Path,
+) -> Result<()> {
+    let (mut best, mut batches) = (f64::INFINITY, Vec::new());
+    for _ in 0..passes {
+        batches.clear();
+        let start = Instant::now();
+        let scan = hive_serde::Table::open(ddl.parse()?, folder)?.scan().with_threads(threads);
+        batches = scan.build()?.collect::<std::result::Result<Vec<_>, _>>()?;
+        best = best.min(start.elapsed().as_secs_f64());
+    }
+    let schema = batches.first().ok_or("no rows were read")?.schema();
+    let mut writer =
+        arrow_ipc::writer::FileWriter::try_new_buffered(File::create(output)?, &schema)?;
+    batches.iter().try_for_each(|batch| writer.write(batch))?;
+    println!("{best}");
+    Ok(writer.finish()?)
+}
+
 fn print_checksums(batches: &[RecordBatch]) -> Result<()> {
     println!("{}", json!(checksum::of_batches(batches)?));
     Ok(())
@@ -236,6 +261,9 @@ fn run(command: Command) -> Result<()> {
         Command::Write(timing) => timing.run(|trial| trial.write()),
         Command::ReadSmall(timing) => timing.run(|trial| trial.read_small()),
         Command::Stream { folder, threads } => stream(&folder, threads),
+        Command::ScanFolder { ddl, folder, threads, passes, output } => {
+            scan_folder(&ddl, &folder, threads, passes, &output)
+        }
         Command::ChecksumText { folder, file } => {
             print_checksums(&Ours::new(&Table::load_without_text(&folder)?)?.read_file(&file)?)
         }

@@ -60,8 +60,10 @@ impl Lister<'_> {
         entries: Vec<Entry>,
         choose: &mut Choose<'_>,
     ) -> Result<Vec<DataFile>> {
-        if entries.iter().any(|entry| entry.name == "_delta_log") {
-            return Err(logged("Delta Lake").in_file(self.storage.locate("_delta_log")));
+        for (name, kind) in [("_delta_log", "Delta Lake"), (".hoodie", "Hudi")] {
+            if entries.iter().any(|entry| entry.name == name) {
+                return Err(logged(kind).in_file(self.storage.locate(name)));
+            }
         }
         let keys = self.table.partition_columns();
         let known = root.partition.len();

@@ -1,35 +1,36 @@
-//! Measures batches.
+//! Measures the memory that batches keep alive.
 
 use std::collections::HashSet;
 
-use arrow_array::cast::AsArray;
-use arrow_array::{Array, RecordBatch};
-use arrow_buffer::Buffer;
-use arrow_schema::DataType;
+use arrow_array::RecordBatch;
+use arrow_data::ArrayData;
 
-/// The memory that a batch keeps alive. Arrow's own sum counts the input once for each column of
-/// views that points into it.
-pub(super) fn retained_bytes(batch: &RecordBatch) -> usize {
-    let mut seen = HashSet::new();
-    let own = |column: &dyn Array| column.get_buffer_memory_size() + size_of::<[usize; 16]>();
-    let columns = batch.columns().iter();
-    columns.map(|column| own(column) - repeated_bytes(column, &mut seen)).sum()
+/// What an array takes besides its buffers.
+const ARRAY_BYTES: usize = 128;
+
+/// Counts each buffer once. Arrow's own sum counts the input again for each column of views that
+/// points into it, and a whole batch again for each slice of it.
+#[derive(Default)]
+pub(super) struct Meter {
+    seen: HashSet<usize>,
 }
 
-/// The size of those buffers behind views in `array` that were `seen` before.
-fn repeated_bytes(array: &dyn Array, seen: &mut HashSet<usize>) -> usize {
-    let mut among = |buffers: &[Buffer]| {
-        let repeated = buffers.iter().filter(|buffer| !seen.insert(buffer.data_ptr().addr().get()));
-        repeated.map(Buffer::capacity).sum()
-    };
-    match array.data_type() {
-        DataType::Utf8View => among(array.as_string_view().data_buffers()),
-        DataType::BinaryView => among(array.as_binary_view().data_buffers()),
-        DataType::List(_) => repeated_bytes(array.as_list::<i32>().values(), seen),
-        DataType::Map(..) => repeated_bytes(array.as_map().entries(), seen),
-        DataType::Struct(_) => {
-            array.as_struct().columns().iter().map(|field| repeated_bytes(field, seen)).sum()
-        }
-        _ => 0,
+impl Meter {
+    /// What `batch` adds to the batches measured before, which must still be alive.
+    pub fn add(&mut self, batch: &RecordBatch) -> usize {
+        batch.columns().iter().map(|column| self.add_array(&column.to_data())).sum()
+    }
+
+    /// Forgets the batches measured so far.
+    pub fn clear(&mut self) {
+        self.seen.clear();
+    }
+
+    fn add_array(&mut self, array: &ArrayData) -> usize {
+        let buffers = array.buffers().iter().chain(array.nulls().map(|nulls| nulls.buffer()));
+        let unseen = buffers.filter(|buffer| self.seen.insert(buffer.data_ptr().addr().get()));
+        let own: usize = unseen.map(|buffer| buffer.capacity()).sum();
+        let children: usize = array.child_data().iter().map(|child| self.add_array(child)).sum();
+        ARRAY_BYTES + own + children
     }
 }

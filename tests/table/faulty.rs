@@ -21,7 +21,11 @@ pub enum Fate {
 }
 
 #[derive(Clone)]
-pub struct Faulty(Arc<State>);
+pub struct Faulty {
+    state: Arc<State>,
+    /// Whether it puts `k=A` into `k=a`, as macOS does.
+    pub ignores_case: bool,
+}
 
 struct State {
     local: LocalStorage,
@@ -41,7 +45,8 @@ impl Faulty {
     ) -> Self {
         let (local, fate) = (LocalStorage::new(location), Box::new(fate));
         let (steps, open_files, most_open_files) = Default::default();
-        Self(Arc::new(State { local, has_locks, fate, steps, open_files, most_open_files }))
+        let state = State { local, has_locks, fate, steps, open_files, most_open_files };
+        Self { state: Arc::new(state), ignores_case: false }
     }
 
     pub fn table(&self, ddl: &str) -> Table {
@@ -50,17 +55,21 @@ impl Faulty {
     }
 
     pub fn steps(&self) -> usize {
-        self.0.steps.load(SeqCst)
+        self.state.steps.load(SeqCst)
     }
 
     pub fn most_open_files(&self) -> usize {
-        self.0.most_open_files.load(SeqCst)
+        self.state.most_open_files.load(SeqCst)
+    }
+
+    fn fold(&self, path: &str) -> String {
+        if self.ignores_case { path.to_lowercase() } else { path.into() }
     }
 
     fn step<T>(&self, work: impl FnOnce(&LocalStorage) -> Result<T>) -> Result<T> {
-        match (self.0.fate)(self.0.steps.fetch_add(1, SeqCst)) {
-            Fate::Works => return work(&self.0.local),
-            Fate::WorksButFails => drop(work(&self.0.local)),
+        match (self.state.fate)(self.state.steps.fetch_add(1, SeqCst)) {
+            Fate::Works => return work(&self.state.local),
+            Fate::WorksButFails => drop(work(&self.state.local)),
             Fate::Fails => {}
         }
         Err(io::Error::new(io::ErrorKind::StorageFull, "injected fault").into())
@@ -88,26 +97,26 @@ impl Write for FaultyFile {
 impl NewFile for FaultyFile {
     fn close(self: Box<Self>) -> Result<()> {
         let Self { file, storage } = *self;
-        storage.0.open_files.fetch_sub(1, SeqCst);
+        storage.state.open_files.fetch_sub(1, SeqCst);
         storage.step(|_| file.close())
     }
 }
 
 impl Storage for Faulty {
     fn locate(&self, path: &str) -> String {
-        self.0.local.locate(path)
+        self.state.local.locate(path)
     }
 
     fn inspect(&self, path: &str) -> Result<Option<EntryKind>> {
-        self.0.local.inspect(path)
+        self.state.local.inspect(path)
     }
 
     fn list(&self, folder: &str) -> Result<Vec<Entry>> {
-        self.0.local.list(folder)
+        self.state.local.list(folder)
     }
 
     fn open(&self, path: &str, size: u64) -> Result<Arc<dyn Source>> {
-        self.0.local.open(path, size)
+        self.state.local.open(path, size)
     }
 
     fn create_folder(&self, path: &str) -> Result<()> {
@@ -116,7 +125,9 @@ impl Storage for Faulty {
 
     fn create(&self, path: &str) -> Result<Box<dyn NewFile>> {
         let file = self.step(|local| local.create(path))?;
-        self.0.most_open_files.fetch_max(self.0.open_files.fetch_add(1, SeqCst) + 1, SeqCst);
+        self.state
+            .most_open_files
+            .fetch_max(self.state.open_files.fetch_add(1, SeqCst) + 1, SeqCst);
         Ok(Box::new(FaultyFile { file, storage: self.clone() }))
     }
 
@@ -129,11 +140,11 @@ impl Storage for Faulty {
     }
 
     fn rename(&self, from: &str, to: &str) -> Result<()> {
-        self.step(|local| local.rename(from, to))
+        self.step(|local| local.rename(from, &self.fold(to)))
     }
 
     fn remove_file(&self, path: &str) -> Result<()> {
-        self.step(|local| local.remove_file(path))
+        self.step(|local| local.remove_file(&self.fold(path)))
     }
 
     fn remove_empty_folder(&self, path: &str) -> Result<()> {
@@ -141,6 +152,6 @@ impl Storage for Faulty {
     }
 
     fn lock(&self, folder: &str, mode: LockMode) -> Result<Option<Lock>> {
-        if self.0.has_locks { self.0.local.lock(folder, mode) } else { Ok(None) }
+        if self.state.has_locks { self.state.local.lock(folder, mode) } else { Ok(None) }
     }
 }

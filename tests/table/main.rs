@@ -13,6 +13,6 @@ mod object_stores;
 mod overwriting;
 mod recovery;
 mod scanning;
-#[cfg(feature = "object-store")]
+#[cfg(any(feature = "s3", feature = "hdfs"))]
 mod servers;
 mod writing;

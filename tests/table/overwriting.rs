@@ -80,6 +80,9 @@ fn refuses_to_delete_what_may_be_somebody_elses() {
         (PLAIN, "photos/20240305.jpg", "\u{1}\u{2}JFIF\0\0"),
         (PLAIN, "other_table/000000_0", "a\u{1}b\u{1}c\n"),
         (names, "notes.txt", "buy milk\n"),
+        (PLAIN, "later.csv", "1,a\n2,b\ntotal,3\n"),
+        (PLAIN, "commas.txt", ",\n"),
+        ("CREATE TABLE t (line STRING)", "notes.txt", "buy milk\n"),
     ] {
         for mode in [Overwrite, Replace] {
             let folder = Folder::with(&[("000000_0", "1,a\n"), (path, text)]);

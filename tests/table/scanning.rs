@@ -31,9 +31,11 @@ fn rows(count: usize) -> Vec<Value> {
 
 /// The same scan on one thread and on several, with splits of many sizes.
 fn variants(table: &Table) -> impl Iterator<Item = ScanBuilder> {
-    let settings = [(1, u64::MAX), (2, 1000), (3, 37), (8, 4096)];
+    let settings = [(1, 9, 0), (2, 1000, usize::MAX), (3, 37, 1 << 20), (8, 4096, 0)];
     settings
-        .map(|(threads, bytes)| table.scan().with_threads(threads).with_split_bytes(bytes))
+        .map(|(threads, split, buffer)| {
+            table.scan().with_threads(threads).with_split_bytes(split).with_buffer_bytes(buffer)
+        })
         .into_iter()
 }
 

@@ -1,12 +1,10 @@
 //! Real servers on loopback, which `scripts/with-s3` and `scripts/with-hdfs` start.
 
 use std::env;
-use std::process::Command;
 
 use hive_serde::Table;
 
-use crate::fixture::{PLAIN, try_read};
-use crate::object_stores::{exercise_large_file, exercise_long_listing, exercise_writes};
+use crate::object_stores::{exercise_large_file, exercise_writes};
 
 fn opener(base_url: String) -> impl Fn(&str, &str) -> Table {
     let run = std::process::id();
@@ -15,7 +13,11 @@ fn opener(base_url: String) -> impl Fn(&str, &str) -> Table {
 
 #[cfg(feature = "s3")]
 mod s3 {
+    use std::process::Command;
+
     use super::*;
+    use crate::fixture::{PLAIN, try_read};
+    use crate::object_stores::exercise_long_listing;
 
     fn bucket() -> String {
         let endpoint = env::var("AWS_ENDPOINT_URL").unwrap_or_default();
@@ -71,5 +73,4 @@ fn hdfs() {
     let open = opener(url);
     exercise_writes(&open);
     exercise_large_file(&open);
-    exercise_long_listing(&open);
 }

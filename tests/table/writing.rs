@@ -216,16 +216,39 @@ fn ten_thousand_mixed_partitions_stay_within_the_bound_on_open_files() {
     let storage = Faulty::new(&folder.location(""), true, |_| Fate::Works);
     let table = storage.table("CREATE TABLE t (id INT) PARTITIONED BY (n INT)");
     let write = table.write(Create).with_threads(3).with_max_open_files(6);
-    let mut writer = write.with_buffer_bytes(400_000).build().unwrap();
+    let mut writer = write.with_buffer_bytes(200_000).build().unwrap();
     let row = |id: usize| json!([id, 10_000 + id % 10_000]);
-    for first in (0..20_000).step_by(1000) {
+    for first in (0..11_000).step_by(1000) {
         writer.write(&batch(&table, (first..first + 1000).map(row).collect())).unwrap();
     }
     assert!(storage.most_open_files() > 1, "the buffer was never full");
     writer.commit().unwrap();
     assert!(storage.most_open_files() <= 6, "{}", storage.most_open_files());
-    let expected: Value = (0..10_000).flat_map(|id| [row(id), row(id + 10_000)]).collect();
+    let ids = (0..10_000).flat_map(|id| [id, id + 10_000]).filter(|&id| id < 11_000);
+    let expected: Value = ids.map(row).collect();
     assert!(read(&table) == expected);
+}
+
+#[test]
+fn values_that_the_file_system_would_merge_are_refused() {
+    let folder = Folder::with(&[("k=a/000000_0", "1\n")]);
+    let mut storage = Faulty::new(&folder.location(""), true, |_| Fate::Works);
+    storage.ignores_case = true;
+    let table = storage.table(BY_K);
+    let rows = batch(&table, json!([[2, "A"]]));
+    refused(try_write(table.write(Append), &rows), ErrorKind::Invalid, &["k=A", "letter case"]);
+    assert_eq!(folder.tree(), ["k=a/000000_0"]);
+}
+
+#[test]
+fn slices_of_a_large_batch_do_not_each_fill_the_buffer() {
+    let folder = Folder::new();
+    let table = folder.table("CREATE TABLE t (name STRING) PARTITIONED BY (n INT)");
+    let large = batch(&table, (0..200).map(|id| json!(["x".repeat(1000), id % 4])).collect());
+    let write = table.write(Create).with_max_open_files(1).with_buffer_bytes(100_000);
+    let mut writer = write.build().unwrap();
+    (0..10).for_each(|slice| writer.write(&large.slice(slice * 20, 20)).unwrap());
+    assert_eq!(writer.commit().unwrap().files.len(), 4);
 }
 
 #[test]

@@ -1,7 +1,5 @@
 //! The choices for a scan, and the splits that follow from them.
 
-use std::sync::Arc;
-
 use arrow_schema::SchemaRef;
 
 use super::split_reader::{Output, Work};
@@ -46,6 +44,7 @@ pub struct ScanBuilder {
     limit: Option<u64>,
     on_reject: Option<RejectHandler>,
     split_bytes: Option<u64>,
+    buffer_bytes: Option<usize>,
     splits: Option<Vec<Split>>,
 }
 
@@ -60,6 +59,7 @@ impl ScanBuilder {
             limit: None,
             on_reject: None,
             split_bytes: None,
+            buffer_bytes: None,
             splits: None,
         }
     }
@@ -107,6 +107,12 @@ impl ScanBuilder {
         Self { split_bytes: Some(bytes.max(1)), ..self }
     }
 
+    /// Sets how much memory the batches that threads have read ahead may take: by default 16 MiB,
+    /// plus 16 MiB for each thread. A caller that keeps every batch loses nothing by `usize::MAX`.
+    pub fn with_buffer_bytes(self, bytes: usize) -> Self {
+        Self { buffer_bytes: Some(bytes), ..self }
+    }
+
     /// Reads just these splits, from [`plan`](Self::plan), in this order and without listing.
     pub fn with_splits(self, splits: impl IntoIterator<Item = Split>) -> Self {
         Self { splits: Some(splits.into_iter().collect()), ..self }
@@ -147,7 +153,7 @@ impl ScanBuilder {
         };
         let table = Table { files, ..self.table };
         let work = Work::new(table, output, plan.splits, self.options)?;
-        Ok(Scan::start(work, threads, self.limit, self.on_reject, plan.report))
+        Ok(Scan::start(work, threads, self.buffer_bytes, self.limit, self.on_reject, plan.report))
     }
 
     /// As [`build`](Self::build), but returns at once and gives the batches as a `Stream`.
@@ -242,12 +248,10 @@ impl ScanBuilder {
                 self.choose(folders, known, filters, storage, report)
             })?;
         drop(lock);
-        let splits = files.into_iter().filter(|file| file.size > 0).map(|file| Split {
-            path: file.path.into(),
-            file_size: file.size,
-            range: 0..file.size,
-            partition: file.partition,
-        });
+        let splits = files
+            .into_iter()
+            .filter(|file| file.size > 0)
+            .map(|file| Split::whole(file.path, file.size, file.partition));
         Ok(ScanPlan { splits: splits.collect(), report: lister.report })
     }
 
@@ -304,8 +308,7 @@ impl ScanBuilder {
                 return Ok(plan);
             }
         }
-        let partition = Arc::from(values);
-        plan.splits.push(Split { path: "".into(), file_size: size, range: 0..size, partition });
+        plan.splits.push(Split::whole(String::new(), size, values.into()));
         Ok(plan)
     }
 }

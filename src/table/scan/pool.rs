@@ -16,15 +16,14 @@ use super::split_reader::{SplitReader, Work};
 use crate::error::{Error, Result};
 use crate::file_format::{RejectHandler, Rejected};
 use crate::report::Report;
-use crate::table::memory::retained_bytes;
+use crate::table::memory::Meter;
 
 /// Small files are read in runs of up to this size, so that threads seldom meet.
 const TASK_BYTES: u64 = 1 << 20;
 /// What it costs to open a file, in bytes of reading.
 const LOCAL_OPENING_BYTES: u64 = 16 << 10;
-const TASKS_AHEAD_PER_THREAD: usize = 4;
-const WAITING_BYTES_PER_THREAD: usize = 16 << 20;
-const WAITING_BYTES_BESIDES: usize = 16 << 20;
+/// Most splits of a file with large row groups are empty, so the next one with rows is far ahead.
+const TASKS_AHEAD_PER_THREAD: usize = 64;
 
 enum Event {
     /// With the counts of its task so far.
@@ -70,9 +69,9 @@ impl Pool {
         work: &Arc<Work>,
         tasks: Vec<Range<usize>>,
         threads: usize,
+        max_bytes: usize,
         on_reject: Option<RejectHandler>,
     ) -> Option<Self> {
-        let max_bytes = WAITING_BYTES_BESIDES + threads * WAITING_BYTES_PER_THREAD;
         let queue = OrderedQueue::new(tasks.len(), threads * TASKS_AHEAD_PER_THREAD, max_bytes);
         // Unless the scan has every piece of its files, each split must number its own lines.
         let is_whole = has_whole_files(&work.splits);
@@ -168,12 +167,14 @@ fn run(
     tasks: &[Range<usize>],
     claimed: &AtomicUsize,
 ) {
+    let mut meter = Meter::default();
     while let Some(number) = queue.claim() {
         claimed.store(number, Relaxed);
         reader.begin(tasks[number].clone());
         let read_all = AssertUnwindSafe(|| {
             while let Some(batch) = reader.next_batch()? {
-                let bytes = retained_bytes(&batch);
+                meter.clear();
+                let bytes = meter.add(&batch);
                 if !queue.push(number, Event::Batch(batch, reader.report()), bytes) {
                     break;
                 }

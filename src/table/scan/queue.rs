@@ -72,7 +72,10 @@ impl<T> OrderedQueue<T> {
 
     /// The number of the next task to work on.
     pub fn claim(&self) -> Option<usize> {
-        let mut state = self.wait_for(|state| state.tasks.len() < self.max_tasks_ahead)?;
+        let mut state = self.wait_for(|state| match state.tasks.len() {
+            0 => true,
+            ahead => ahead < self.max_tasks_ahead && state.bytes < self.max_bytes,
+        })?;
         let number = state.first + state.tasks.len();
         (number < self.task_count).then(|| {
             state.tasks.push_back(Task { items: VecDeque::new(), bytes: 0, is_ended: false });

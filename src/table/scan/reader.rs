@@ -12,6 +12,8 @@ use crate::error::Result;
 use crate::file_format::RejectHandler;
 use crate::report::Report;
 
+const BUFFER_BYTES_PER_THREAD: usize = 16 << 20;
+
 enum Engine {
     Inline(Box<SplitReader>),
     Parallel(Pool),
@@ -34,6 +36,7 @@ impl Scan {
     pub(super) fn start(
         work: Work,
         threads: usize,
+        buffer_bytes: Option<usize>,
         limit: Option<u64>,
         on_reject: Option<RejectHandler>,
         report: Report,
@@ -41,7 +44,9 @@ impl Scan {
         let work = Arc::new(work);
         let tasks = tasks(&work.splits, work.is_remote());
         let threads = threads.min(tasks.len());
-        let pool = (threads > 1).then(|| Pool::start(&work, tasks, threads, on_reject.clone()));
+        let max_bytes = buffer_bytes.unwrap_or((threads + 1) * BUFFER_BYTES_PER_THREAD);
+        let pool =
+            (threads > 1).then(|| Pool::start(&work, tasks, threads, max_bytes, on_reject.clone()));
         let engine = pool.flatten().map(Engine::Parallel).unwrap_or_else(|| {
             let mut reader = SplitReader::new(work.clone(), on_reject, false);
             reader.begin(0..work.splits.len());

@@ -1,6 +1,7 @@
 //! Moves staged files into the table, by the steps that [`journal`] describes.
 
-use std::collections::HashSet;
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::staged::StagedFile;
@@ -12,7 +13,7 @@ use crate::table::Table;
 use crate::table::journal::{self, Dead, Journal, folders_of};
 use crate::table::parallel::{WAITING_CALLS, callers, try_map};
 use crate::table::partition::Value;
-use crate::table::storage::{EntryKind, Lock, LockMode, Storage, join};
+use crate::table::storage::{EntryKind, Lock, LockMode, Storage, join, split_path};
 
 /// A write's choices, once they have been checked.
 pub(super) struct Target {
@@ -124,12 +125,37 @@ fn place_files(target: &Target, journal: &Journal, files: &[StagedFile]) -> Resu
     try_map(&moves, callers(storage, target.threads, moves.len()), |(file, path)| {
         storage.rename(&join(&journal.staging, &file.name), path)
     })?;
+    if !storage.is_remote() {
+        require_own_folders(storage, &journal.added)?;
+    }
     if !journal.replaced.is_empty() {
         // A loss of power must not find the old files deleted and the new ones not yet on disk.
         let added = journal.added.iter().map(String::as_str);
         let paths: Vec<&str> = added.clone().chain(folders_of(added)).collect();
         let threads = if target.threads == 1 { 1 } else { WAITING_CALLS.min(paths.len() / 4) };
         try_map(&paths, threads, |path| storage.sync(path))?;
+    }
+    Ok(())
+}
+
+/// A file system that ignores letter case, as those of macOS and Windows do, puts the files of
+/// `k=A` into `k=a`, where they would read back with the other value.
+fn require_own_folders(storage: &dyn Storage, files: &[String]) -> Result<()> {
+    let value_in = |name: &str| name.split_once('=').map(|(_, value)| value.to_string());
+    let mut values_by_parent = HashMap::<&str, HashSet<_>>::new();
+    for folder in folders_of(files.iter().map(String::as_str)).into_iter().skip(1) {
+        let (parent, name) = split_path(folder);
+        let values = match values_by_parent.entry(parent) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new
+                .insert(storage.list(parent)?.iter().map(|entry| value_in(&entry.name)).collect()),
+        };
+        if !values.contains(&value_in(name)) {
+            return Err(Error::invalid("this file system cannot tell this partition from another")
+                .in_file(storage.locate(folder))
+                .with_cause("the two values differ only in letter case or the like")
+                .with_fix("write to a case-sensitive file system, or change the values"));
+        }
     }
     Ok(())
 }

@@ -10,6 +10,7 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::file_format::ReadPlan;
 use crate::options::ReadOptions;
 use crate::report::{FaultKind, Report};
+use crate::schema::{Column, HiveType};
 use crate::table::journal::{self, Leftovers};
 use crate::table::listing::{DataFile, Folder, Lister};
 use crate::table::parallel::{callers, try_map};
@@ -99,27 +100,51 @@ fn require_own(target: &Target, file: &DataFile, plan: &Arc<ReadPlan>) -> Result
     if !is_in_subfolder && is_named_by_engine(split_path(&file.path).1) {
         return Ok(());
     }
-    let sample = || {
-        let source = target.storage.open(&file.path, file.size)?;
-        let mut reader = target.table.format.open(source, 0..u64::MAX, plan)?;
-        let mut rows = 0;
-        while rows < SAMPLED_ROWS
-            && let Some(batch) = reader.next_batch()?
-        {
-            rows += batch.num_rows();
-        }
-        Ok::<_, Error>(reader.report().iter().any(is_short_row))
-    };
-    match sample() {
-        Ok(false) => Ok(()),
-        Ok(true) => Err(refuse("its lines have fewer fields than the table has columns".into())),
+    match doubt_about(target, file, plan) {
+        Ok(None) => Ok(()),
+        Ok(Some(doubt)) => Err(refuse(doubt.into())),
         Err(error) if error.kind() == ErrorKind::Io => Err(error),
         Err(error) => Err(refuse(format!("it does not read as the table: {}", error.message()))),
     }
 }
 
-fn is_short_row((column, kind, _): (&str, FaultKind, u64)) -> bool {
-    kind == FaultKind::MissingFields && column.is_empty()
+/// Why a file's first rows do not show it to be the table's, although they can be read.
+fn doubt_about(
+    target: &Target,
+    file: &DataFile,
+    plan: &Arc<ReadPlan>,
+) -> Result<Option<&'static str>> {
+    let columns = plan.table.columns();
+    if file.size == 0 {
+        return Ok(None);
+    }
+    if let [
+        Column {
+            data_type:
+                HiveType::String | HiveType::Varchar(_) | HiveType::Char(_) | HiveType::Binary,
+            ..
+        },
+    ] = columns
+    {
+        return Ok(Some("it is not named as engines name files, and any text fits this table"));
+    }
+    let source = target.storage.open(&file.path, file.size)?;
+    let mut reader = target.table.format.open(source, 0..u64::MAX, plan)?;
+    let sample = reader.next_batch()?;
+    let is_short_row =
+        |(path, kind, _): (&str, _, _)| kind == FaultKind::MissingFields && path.is_empty();
+    if reader.report().iter().any(is_short_row) {
+        return Ok(Some("its lines have fewer fields than the table has columns"));
+    }
+    // A format that matches columns by name reads any file of its kind, as NULLs.
+    let arrays = sample.iter().flat_map(|batch| batch.columns());
+    let filled = arrays.filter(|array| array.logical_null_count() < array.len()).count();
+    // An error comes only after the rows before it.
+    if sample.is_some_and(|batch| batch.num_rows() < SAMPLED_ROWS) {
+        reader.next_batch()?;
+    }
+    Ok((filled < columns.len().min(2))
+        .then_some("too few of the table's columns have values in it"))
 }
 
 /// Whether this is a name such as Hive's `000000_0`, the `part-00000` of MapReduce and Spark,

@@ -10,7 +10,7 @@ use super::files::FileMaker;
 use super::grouping::Grouper;
 use super::pending::{Buffered, Partition, Run};
 use crate::error::{Error, Result};
-use crate::table::memory::retained_bytes;
+use crate::table::memory::Meter;
 use crate::table::parallel::try_map;
 use crate::table::partition::Value;
 
@@ -23,6 +23,7 @@ pub struct TaskWriter {
     /// The partitions that have rows waiting or a file open.
     active: Vec<usize>,
     buffered: Vec<Buffered>,
+    meter: Meter,
     buffered_bytes: usize,
     rows: u64,
     threads: usize,
@@ -45,6 +46,7 @@ impl TaskWriter {
             partitions: Vec::new(),
             active: Vec::new(),
             buffered: Vec::new(),
+            meter: Meter::default(),
             buffered_bytes: 0,
             rows: 0,
             threads,
@@ -107,7 +109,10 @@ impl TaskWriter {
         if self.buffered.last().is_some_and(|last| last.batch.schema() != data.schema()) {
             self.flush_keeping_files_open()?;
         }
-        self.buffered_bytes += retained_bytes(&data) + 2 * runs.len() * size_of::<Run>();
+        // The first batch is not counted: it may be a slice of a large one that the caller holds
+        // anyway, and writing each slice on its own would give many small files.
+        let batch_bytes = self.meter.add(&data) * usize::from(!self.buffered.is_empty());
+        self.buffered_bytes += batch_bytes + 2 * runs.len() * size_of::<Run>();
         let (number, mut start) = (self.buffered.len() as u32, 0);
         self.buffered.push(Buffered { batch: data, rows_before });
         for (index, rows) in runs {
@@ -157,14 +162,16 @@ impl TaskWriter {
             self.flush_each(&indices, close)?;
         }
         self.buffered.clear();
+        self.meter.clear();
         self.buffered_bytes = 0;
         Ok(())
     }
 
     fn flush_each(&mut self, indices: &[usize], close: bool) -> Result<()> {
-        /// Less than this is written sooner than a thread starts.
-        const PARALLEL_BYTES: usize = 256 << 10;
-        let threads = if self.buffered_bytes < PARALLEL_BYTES { 1 } else { self.workers() };
+        /// Fewer rows are written sooner than a thread starts.
+        const PARALLEL_ROWS: u64 = 1024;
+        let rows: u64 = indices.iter().map(|&index| self.partitions[index].pending_rows).sum();
+        let threads = if rows < PARALLEL_ROWS { 1 } else { self.workers() };
         let take = |&index: &usize| {
             Mutex::new(std::mem::replace(
                 &mut self.partitions[index],
