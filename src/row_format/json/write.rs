@@ -63,8 +63,9 @@ impl JsonWriter {
         Encoded::of(array, NULL, |index, output| {
             let bytes = values.get(index);
             let text = String::from_utf8_lossy(bytes);
-            let is_decoded =
-                !bytes.is_empty() && bytes.len() % 4 == 0 && decode_base64(bytes, &mut Vec::new());
+            let is_decoded = !bytes.is_empty()
+                && bytes.len().is_multiple_of(4)
+                && decode_base64(bytes, &mut Vec::new());
             if is_decoded || text.as_bytes() != bytes {
                 let message =
                     || "these bytes do not read back under json.binary.format=rawstring".into();
