@@ -29,7 +29,7 @@ pub enum StringLayout {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TimeZone {
     name: String,
-    rules: jiff::tz::TimeZone,
+    pub(crate) rules: jiff::tz::TimeZone,
 }
 
 impl Default for TimeZone {

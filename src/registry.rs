@@ -179,6 +179,10 @@ fn built_in_file_format(class: &str) -> Option<Arc<dyn FileFormat>> {
     match class {
         #[cfg(feature = "orc")]
         classes::ORC_INPUT_FORMAT => Some(Arc::new(crate::file_format::orc::OrcFile)),
+        #[cfg(feature = "parquet")]
+        classes::PARQUET_INPUT_FORMAT | "parquet.hive.DeprecatedParquetInputFormat" => {
+            Some(Arc::new(crate::file_format::parquet::ParquetFile::default()))
+        }
         _ => None,
     }
 }

@@ -9,6 +9,8 @@ mod format;
 mod margins;
 #[cfg(feature = "orc")]
 pub(crate) mod orc;
+#[cfg(feature = "parquet")]
+pub(crate) mod parquet;
 mod rc_file;
 pub(crate) mod refusal;
 pub(crate) mod row_file;

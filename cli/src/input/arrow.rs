@@ -30,7 +30,13 @@ pub(super) fn parquet(path: &str) -> Outcome<Option<Rows<'static>>> {
     let builder = ParquetRecordBatchReaderBuilder::try_new(File::open(path)?).map_err(damaged)?;
     let writer = builder.metadata().file_metadata().created_by().unwrap_or_default();
     let mut columns = builder.parquet_schema().columns().iter();
-    if writer.starts_with("parquet-mr") || columns.any(|it| it.physical_type() == Type::INT96) {
+    let mut marks = builder.metadata().file_metadata().key_value_metadata().into_iter().flatten();
+    let is_hybrid =
+        marks.any(|it| it.key == "writer.date.proleptic" && it.value.as_deref() == Some("false"));
+    if is_hybrid
+        || writer.starts_with("parquet-mr")
+        || columns.any(|it| it.physical_type() == Type::INT96)
+    {
         return Ok(None);
     }
     let reader = builder.with_batch_size(ReadOptions::default().batch_rows).build();

@@ -4,7 +4,6 @@ mod destination;
 mod encoder;
 mod file;
 mod grid;
-mod parquet;
 mod shown;
 mod summary;
 mod terminal;

@@ -85,6 +85,11 @@ impl Clock {
         Ok(Self { dates, timestamps, has_legacy_zone, ..Self::new(zone) })
     }
 
+    /// The zone's name for a file's mark. Java knows it only in its own letter case.
+    pub fn zone_id(&self) -> &str {
+        self.zone.rules.iana_name().unwrap_or(self.zone.name())
+    }
+
     pub fn is_utc(&self) -> bool {
         matches!(self.zone.name(), "UTC" | "Etc/UTC" | "GMT" | "Z")
     }

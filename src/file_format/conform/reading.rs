@@ -48,6 +48,21 @@ pub(crate) fn rows_per_batch(plan: &ReadPlan, rows: u64, bytes: u64) -> usize {
     (fitting.min(plan.options.batch_rows as u128) as usize).max(1)
 }
 
+/// The reader of an empty file, or of a split in which nothing starts.
+pub(crate) fn no_rows() -> Box<dyn BatchReader> {
+    struct NoRows(Report);
+    impl BatchReader for NoRows {
+        fn next_batch(&mut self) -> Result<Option<RecordBatch>> {
+            Ok(None)
+        }
+
+        fn report(&self) -> &Report {
+            &self.0
+        }
+    }
+    Box::new(NoRows(Report::default()))
+}
+
 /// Brings the columns of one file to the table's.
 pub(crate) struct Conformer {
     plan: Arc<ReadPlan>,

@@ -6,8 +6,7 @@ use std::sync::Arc;
 use arrow_array::cast::AsArray as _;
 use arrow_array::types::Date32Type;
 use arrow_array::{
-    Array, ArrayRef, Date32Array, FixedSizeBinaryArray, MapArray, RecordBatch,
-    TimestampMillisecondArray,
+    Array, ArrayRef, Date32Array, FixedSizeBinaryArray, Int64Array, MapArray, RecordBatch,
 };
 use arrow_buffer::Buffer;
 use arrow_schema::{DataType, TimeUnit};
@@ -58,8 +57,10 @@ pub(crate) fn check_types(
 pub(crate) enum TimestampLayout {
     /// ORC's: the normal layout, with no change of zone.
     WallClock,
-    /// An instant, as `Timestamp(Millisecond, _)`.
-    Millis,
+    /// 64 bits in this unit, with no change of zone.
+    Ticks(TimeUnit),
+    /// An instant, as `Int64` in this unit.
+    Instants(TimeUnit),
     /// An instant, as `FixedSizeBinary(12)`.
     Int96,
 }
@@ -178,7 +179,14 @@ impl Storer {
 
     fn timestamps(&self, array: &ArrayRef, is_wall: bool, faults: &mut Faults) -> Result<ArrayRef> {
         let Some((ticks, unit)) = timestamp_values(array) else { return Ok(array.clone()) };
-        let shifts = is_wall && self.layout != TimestampLayout::WallClock && !self.clock.is_utc();
+        let as_instants =
+            matches!(self.layout, TimestampLayout::Instants(_) | TimestampLayout::Int96);
+        let shifts = is_wall && as_instants && !self.clock.is_utc();
+        if self.layout == TimestampLayout::Ticks(unit)
+            && self.clock.timestamps == Calendar::Gregorian
+        {
+            return Ok(array.clone());
+        }
         let (in_nanos, nulls) = (unit == TimeUnit::Nanosecond, array.nulls().cloned());
         let moment = |index: usize, faults: &mut Faults| {
             let (seconds, nanos) = match in_nanos {
@@ -204,17 +212,28 @@ impl Storer {
                 };
                 timestamp_array(moments.map(micros).collect(), nulls.clone(), array.data_type())
             }
-            TimestampLayout::Millis => {
-                let millis = indices.map(|index| {
+            TimestampLayout::Ticks(unit) | TimestampLayout::Instants(unit) => {
+                let (per_second, name) = match unit {
+                    TimeUnit::Nanosecond => (NANOS_PER_SECOND, "nanoseconds"),
+                    TimeUnit::Microsecond => (1_000_000, "microseconds"),
+                    _ => (1000, "milliseconds"),
+                };
+                let tick_nanos = (NANOS_PER_SECOND / per_second) as u32;
+                let tick = |index| {
                     let (seconds, nanos) = moment(index, faults);
-                    if nanos % 1_000_000 != 0 {
-                        let message =
-                            || format!("the fraction .{nanos:09} is finer than milliseconds");
+                    if !(nanos as u32).is_multiple_of(tick_nanos) {
+                        let message = || format!("the fraction .{nanos:09} is finer than {name}");
                         faults.note(FaultKind::Precision, index, b"", message);
                     }
-                    seconds * 1000 + nanos / 1_000_000
-                });
-                Arc::new(TimestampMillisecondArray::new(millis.collect(), nulls.clone()))
+                    let fraction = i128::from(nanos as u32 / tick_nanos);
+                    let ticks =
+                        i64::try_from(i128::from(seconds) * i128::from(per_second) + fraction);
+                    let message = || format!("the time is out of the range of {name}");
+                    let ticks = ticks
+                        .inspect_err(|_| faults.note(FaultKind::Overflow, index, b"", message));
+                    ticks.ok().filter(|_| nulls.as_ref().is_none_or(|nulls| nulls.is_valid(index)))
+                };
+                Arc::new(indices.map(tick).collect::<Int64Array>())
             }
             TimestampLayout::Int96 => {
                 let mut bytes = Vec::with_capacity(12 * array.len());
