@@ -177,6 +177,8 @@ fn built_in_output(class: &str) -> Option<Arc<dyn OutputFormat>> {
 /// ORC, Parquet and Avro, by their input formats.
 fn built_in_file_format(class: &str) -> Option<Arc<dyn FileFormat>> {
     match class {
+        #[cfg(feature = "avro")]
+        classes::AVRO_INPUT_FORMAT => Some(Arc::new(crate::file_format::avro::AvroFile)),
         #[cfg(feature = "orc")]
         classes::ORC_INPUT_FORMAT => Some(Arc::new(crate::file_format::orc::OrcFile)),
         #[cfg(feature = "parquet")]

@@ -114,6 +114,10 @@ impl Catalog {
         if !table.declares_format() {
             table = table.with_source(&self.default_source, [("", ""); 0])?;
         }
+        #[cfg(feature = "avro")]
+        if let Some(location) = table.location().map(str::to_owned) {
+            table = crate::table::schema_url::with_stored_schema(table, &location)?;
+        }
         let seen = self.registry.file_format(&table)?.effective_table(&table)?;
         let has_columns = !seen.as_ref().unwrap_or(&table).columns().is_empty();
         let Some(location) = table.location().map(absolute).transpose()? else {

@@ -1,5 +1,7 @@
 //! File formats: containers of records, and ORC, Parquet and Avro.
 
+#[cfg(feature = "avro")]
+pub(crate) mod avro;
 mod background;
 #[cfg(any(feature = "orc", feature = "parquet", feature = "avro"))]
 mod conform;

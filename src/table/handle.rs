@@ -90,6 +90,13 @@ impl Table {
                 .in_column(&*key.name));
         }
         let format = registry.file_format(&definition)?;
+        #[cfg(feature = "avro")]
+        let definition = match &files {
+            Files::Stored(storage) => {
+                super::schema_url::with_stored_schema(definition, &storage.locate(""))?
+            }
+            Files::Given(_) => definition,
+        };
         let definition = format.effective_table(&definition)?.unwrap_or(definition);
         Ok(Self { definition: Arc::new(definition), format, files })
     }

@@ -10,6 +10,8 @@ mod memory;
 mod parallel;
 mod partition;
 mod scan;
+#[cfg(feature = "avro")]
+pub(crate) mod schema_url;
 pub mod storage;
 mod wire;
 mod write;

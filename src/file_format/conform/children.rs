@@ -13,7 +13,7 @@ use crate::values::normalize::locate_item;
 /// Converts a child, given its position: a map's keys are 0 and its values 1.
 pub(super) type Convert<'a> = dyn Fn(usize, &ArrayRef, &mut Faults) -> Result<ArrayRef> + 'a;
 
-pub(super) fn field_of(name: &str, array: &ArrayRef) -> Field {
+pub(crate) fn field_of(name: &str, array: &ArrayRef) -> Field {
     Field::new(name, array.data_type().clone(), true)
 }
 

@@ -18,6 +18,7 @@ mod reading;
 mod storing;
 pub(crate) mod varint;
 
+pub(crate) use children::field_of;
 pub(crate) use clock::{Calendar, Clock};
 pub(crate) use guard::{guard, whole_file};
 pub(crate) use matching::Matching;

@@ -89,11 +89,21 @@ impl Storer {
 
     /// The columns of `batch`, normal but for their timestamps. After an error nothing is counted.
     pub fn store(&mut self, batch: &RecordBatch) -> Result<Vec<ArrayRef>> {
+        self.store_then(batch, |_, _| ())
+    }
+
+    /// As [`store`](Self::store), with a step that may find more faults before they are judged.
+    pub fn store_then(
+        &mut self,
+        batch: &RecordBatch,
+        step: impl FnOnce(&[ArrayRef], &mut Faults),
+    ) -> Result<Vec<ArrayRef>> {
         let (columns, mut faults) = (self.table.columns(), Faults::new(self.options.policy));
         let mut arrays = normalize_columns(batch.columns(), columns, &self.options, &mut faults)?;
         for (array, Column { name, data_type, .. }) in arrays.iter_mut().zip(columns) {
             *array = faults.in_field(name, |faults| self.array(array, data_type, faults))?;
         }
+        step(&arrays, &mut faults);
         judge(&mut faults, self.rows, &mut self.report)?;
         self.rows += batch.num_rows() as u64;
         Ok(arrays)
