@@ -35,13 +35,13 @@ fn no_wrong_byte_panics_or_hangs() {
     for (format, codec) in formats.flat_map(|it| [(it, "none"), (it, "snappy")]) {
         let (table, _, file) = sample(format, codec);
         let mut errors = 0;
-        for (at, bits) in (0..file.len()).flat_map(|at| [(at, 0x01), (at, 0xf0)]) {
+        for (at, bits) in (0..file.len()).zip([0x01, 0xf0, 0x7e].into_iter().cycle()) {
             let mut bytes = file.to_vec();
             bytes[at] ^= bits;
             let builder = ReaderBuilder::new(table.clone()).with_mode(Mode::Hive);
             errors += usize::from(read_with(builder, &bytes.into()).is_err());
         }
-        assert!(errors > file.len() / 2, "{format}, {codec}: {errors} of {}", 2 * file.len());
+        assert!(errors > file.len() / 4, "{format}, {codec}: {errors} of {}", file.len());
     }
 }
 

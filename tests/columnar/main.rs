@@ -5,8 +5,10 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod avro_files;
 mod conforming;
 mod damage;
+mod other_readers;
 mod parquet_files;
 mod recorded;
 

@@ -44,11 +44,14 @@ class Peer:
         self.database.execute("SET enable_progress_bar = false")
 
     def read(self) -> None:
+        self.text().create("rows")
+
+    def text(self) -> Any:
         table = self.table
         values = [
             f"{split(c.name, c, 1)} AS {c.name}" if c.members else c.name for c in table.columns
         ]
-        self.database.read_csv(
+        return self.database.read_csv(
             str(table.path),
             auto_detect=False,
             header=False,
@@ -59,7 +62,7 @@ class Peer:
             strict_mode=not table.escaped,
             na_values="" if table.nested else NULL,
             null_padding=table.short_rows,
-        ).select(", ".join(values)).create("rows")
+        ).select(", ".join(values))
 
     def forget(self) -> None:
         self.database.execute("DROP TABLE rows")

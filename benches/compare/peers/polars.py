@@ -57,6 +57,9 @@ class Peer:
         self.rows = pl.DataFrame()
 
     def read(self) -> None:
+        self.rows = self.text().collect()
+
+    def text(self) -> pl.LazyFrame:
         table = self.table
         text = pl.scan_csv(
             table.path,
@@ -68,7 +71,7 @@ class Peer:
         )
         # Polars reads an empty field as NULL.
         values = [split(pl.col(c.name).fill_null(""), c, 1).alias(c.name) for c in self.nested]
-        self.rows = text.with_columns(values).collect()
+        return text.with_columns(values)
 
     def forget(self) -> None:
         self.rows = pl.DataFrame()

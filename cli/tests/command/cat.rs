@@ -118,7 +118,6 @@ fn recorded_tables_of_a_serde_print() {
 }
 
 #[test]
-#[ignore = "needs the ORC, Parquet and Avro formats"]
 fn recorded_tables_that_describe_themselves_print() {
     print_a_line_for_each_row(true);
 }

@@ -121,7 +121,6 @@ fn nanoseconds_survive_parquet_and_verify() {
 }
 
 #[test]
-#[ignore = "needs the ORC, Parquet and Avro formats"]
 fn files_that_hive_wrote_give_the_rows_of_their_table() {
     let folder = Folder::with(&[]);
     for format in ["parquet", "orc", "avro"] {
