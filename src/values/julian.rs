@@ -3,7 +3,7 @@
 use super::calendar::{DAYS_TO_EPOCH, civil_from_days, days_from_civil};
 
 /// 1582-10-15.
-const FIRST_GREGORIAN_DAY: i64 = -141_427;
+pub(crate) const FIRST_GREGORIAN_DAY: i64 = -141_427;
 /// From the Julian 0000-03-01 to 1970-01-01.
 const JULIAN_DAYS_TO_EPOCH: i64 = DAYS_TO_EPOCH + 2;
 

@@ -37,7 +37,8 @@ fn the_schema_defines_the_columns() {
         {"name": "u", "type": ["int", "null", "string"]},
         {"name": "t", "type": {"type": "long", "logicalType": "timestamp-micros"}},
     ]));
-    let types: Vec<_> = table.columns().iter().map(|it| it.data_type.to_string().to_lowercase()).collect();
+    let types: Vec<_> =
+        table.columns().iter().map(|it| it.data_type.to_string().to_lowercase()).collect();
     assert_eq!(types, ["string", "string", "decimal(6,2)", "uniontype<int,string>", "timestamp"]);
     let row = |e: Value| json!([[e, null, "-1.50", {"tag": 1, "value": "x"}, "2020-01-02 03:04:05.000006000"]]);
     assert_eq!(read(&table, &write(&table, &row(json!("B"))).unwrap()).unwrap(), row(json!("B")));
@@ -57,7 +58,8 @@ fn resolution_applies_aliases_defaults_and_promotions() {
         {"name": "single", "type": "string"},
         {"name": "p", "type": ["null", point(json!([{"name": "x", "type": "int"}]))]},
     ]));
-    let rows = json!([[1, {"tag": 1, "value": 2}, "s", [3]], [4, {"tag": 0, "value": "t"}, "", null]]);
+    let rows =
+        json!([[1, {"tag": 1, "value": 2}, "s", [3]], [4, {"tag": 0, "value": "t"}, "", null]]);
     let file = write(&old, &rows).unwrap();
     let new = declared(json!([
         {"name": "now", "aliases": ["was"], "type": "long"},
@@ -77,7 +79,8 @@ fn resolution_applies_aliases_defaults_and_promotions() {
 fn a_schema_url_is_a_local_file_and_never_another_host() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("r.avsc").display().to_string();
-    std::fs::write(&path, format!("\u{feff}{}", record(json!([{"name": "a", "type": "int"}])))).unwrap();
+    std::fs::write(&path, format!("\u{feff}{}", record(json!([{"name": "a", "type": "int"}]))))
+        .unwrap();
     let open = |url: &str| Table::open(with_property("avro.schema.url", url), "nowhere");
     for url in [path.clone(), format!("file://{path}"), format!("file:{path}")] {
         assert_eq!(open(&url).unwrap().definition().columns()[0].name, "a");
@@ -107,7 +110,8 @@ fn an_old_date_of_an_unknown_calendar_is_refused() {
     let (file, table) = (by_hand(fields, 1, &[0xf3, 0xe4, 0x57]), table("d DATE", "AVRO"));
     assert_eq!(read(&table, &file).unwrap_err().kind(), ErrorKind::Data(FaultKind::Ambiguous));
     for (is_gregorian, date) in [("true", "0001-01-01"), ("false", "0001-01-03")] {
-        let table = table.clone().with_property("hive.avro.proleptic.gregorian.default", is_gregorian);
+        let table =
+            table.clone().with_property("hive.avro.proleptic.gregorian.default", is_gregorian);
         assert_eq!(read(&table, &file).unwrap(), json!([[date]]));
     }
 }

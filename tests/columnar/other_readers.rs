@@ -18,16 +18,55 @@ const COLUMNS: &str = "b BOOLEAN, i8 TINYINT, i16 SMALLINT, i32 INT, i64 BIGINT,
 fn sample(format: &str, day: &str) -> (TableDef, Vec<Value>) {
     let (early, late) = (format!("{day} 12:00:00.000000000"), "9999-12-31 12:59:59.999000000");
     let mut rows = vec![
-        json!([true, -128, -32768, i32::MIN, i64::MIN, "-1.5", "1.0E300", "-9999999.99",
-            "-9999999999999999999999999999.9999999999", "h\u{e9}llo, a longer text", "abcdef", "ab",
-            "00ff", day, early, ["a", null, ""], [["k", [1, null]]], ["n", day], [[1, early], [null, late]]]),
-        json!([false, 127, 32767, i32::MAX, i64::MAX, "NaN", "-Infinity", "0.01", "1.0000000001", "",
-            "", "abcde", "", "9999-12-31", "2020-07-01 01:02:03.456000000", ["b"], [["k", null]],
-            [null, "1970-01-01"], [[2, "1969-12-31 23:59:58.500000000"]]]),
+        json!([
+            true,
+            -128,
+            -32768,
+            i32::MIN,
+            i64::MIN,
+            "-1.5",
+            "1.0E300",
+            "-9999999.99",
+            "-9999999999999999999999999999.9999999999",
+            "h\u{e9}llo, a longer text",
+            "abcdef",
+            "ab",
+            "00ff",
+            day,
+            early,
+            ["a", null, ""],
+            [["k", [1, null]]],
+            ["n", day],
+            [[1, early], [null, late]]
+        ]),
+        json!([
+            false,
+            127,
+            32767,
+            i32::MAX,
+            i64::MAX,
+            "NaN",
+            "-Infinity",
+            "0.01",
+            "1.0000000001",
+            "",
+            "",
+            "abcde",
+            "",
+            "9999-12-31",
+            "2020-07-01 01:02:03.456000000",
+            ["b"],
+            [["k", null]],
+            [null, "1970-01-01"],
+            [[2, "1969-12-31 23:59:58.500000000"]]
+        ]),
         json!(vec![Value::Null; 19]),
     ];
     let (more, values) = match format {
-        "AVRO" => ("UNIONTYPE<INT,STRING>", [json!({"tag": 0, "value": 1}), json!({"tag": 1, "value": "a"})]),
+        "AVRO" => (
+            "UNIONTYPE<INT,STRING>",
+            [json!({"tag": 0, "value": 1}), json!({"tag": 1, "value": "a"})],
+        ),
         _ => ("MAP<INT,DECIMAL(3,1)>", [json!([[1, "1.5"]]), json!([[2, null]])]),
     };
     for (row, value) in rows.iter_mut().zip(values.into_iter().chain([Value::Null])) {
@@ -60,13 +99,17 @@ fn hive() {
                 let path = folder.path().join(format!("{version}-{format}-{codec}"));
                 let builder = WriterBuilder::new(table.clone()).with_compression(codec);
                 store(builder.with_time_zone(zone.parse().unwrap()), &table, &rows, &path);
-                let pair = |it: &hive_serde::Column| json!([it.name, it.data_type.to_string().to_lowercase()]);
+                let pair = |it: &hive_serde::Column| {
+                    json!([it.name, it.data_type.to_string().to_lowercase()])
+                };
                 let columns: Value = table.columns().iter().map(pair).collect();
                 cases.push(json!({"columns": columns, "stored_as": format, "path": path}));
                 samples.push((table, rows));
             }
         }
-        for (answer, (table, rows)) in support::oracle::ask(version, "read-file", &cases).iter().zip(samples) {
+        for (answer, (table, rows)) in
+            support::oracle::ask(version, "read-file", &cases).iter().zip(samples)
+        {
             assert_same(&answer["path"].to_string(), &table, &rows, answer);
         }
     }
@@ -96,7 +139,12 @@ fn check_with_python(reader: &str, format: &str, day: &str, codecs: &[&str]) {
 #[test]
 #[ignore = "needs pyarrow"]
 fn pyarrow() {
-    check_with_python("pyarrow", "PARQUET", "1582-10-15", &["none", "snappy", "gzip", "zstd", "lz4"]);
+    check_with_python(
+        "pyarrow",
+        "PARQUET",
+        "1582-10-15",
+        &["none", "snappy", "gzip", "zstd", "lz4"],
+    );
 }
 
 #[test]

@@ -121,9 +121,8 @@ fn variable(array: &dyn Array, target: Target<'_>) -> Option<()> {
     const INLINE: usize = 12;
     let values = Bytes::of(array);
     let views: &[u128] = match values {
-        Bytes::TextView(array) => array.views(),
-        Bytes::BinaryView(array) => array.views(),
-        _ => &[],
+        Bytes::Views(views, _) => views,
+        Bytes::Offsets(..) => &[],
     };
     let append = |value: &[u8], plain: &mut Vec<u8>| {
         plain.extend_from_slice(&(value.len() as u32).to_le_bytes());
