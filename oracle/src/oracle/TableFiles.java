@@ -40,7 +40,16 @@ final class TableFiles {
 
   static JsonNode readRows(Table table, JsonNode test, Path file) throws Exception {
     ArrayNode rows = ToJson.NODES.arrayNode();
-    scan(table, test, file, row -> rows.add(ToJson.row(row, table.rowType)));
+    scan(table, test, file, row -> {
+      try {
+        rows.add(ToJson.row(row, table.rowType));
+      } catch (RuntimeException e) {
+        if (!test.path("row_errors").asBoolean()) {
+          throw e;
+        }
+        rows.addObject().put("error", e.toString());
+      }
+    });
     return rows;
   }
 
