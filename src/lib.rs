@@ -47,3 +47,6 @@ pub use writer::{Writer, WriterBuilder};
 
 pub mod catalog;
 pub use catalog::Catalog;
+
+#[cfg(feature = "arbitrary")]
+pub mod testing;
