@@ -68,7 +68,12 @@ struct ArrayMaker<'a, 'b> {
 }
 
 impl ArrayMaker<'_, '_> {
-    fn children(&mut self, columns: &[Column], arrow: &arrow_schema::Fields, len: usize) -> Vec<ArrayRef> {
+    fn children(
+        &mut self,
+        columns: &[Column],
+        arrow: &arrow_schema::Fields,
+        len: usize,
+    ) -> Vec<ArrayRef> {
         let pairs = columns.iter().zip(arrow);
         pairs.map(|(column, field)| self.array(&column.data_type, field.data_type(), len)).collect()
     }
@@ -104,7 +109,8 @@ impl ArrayMaker<'_, '_> {
                 self.union(members, fields, len)
             }
             _ => {
-                let value = |_| (!self.dice.is_null()).then(|| leaf(&mut self.dice, hive, self.dialect));
+                let value =
+                    |_| (!self.dice.is_null()).then(|| leaf(&mut self.dice, hive, self.dialect));
                 leaf_array(arrow, &(0..len).map(value).collect::<Vec<_>>())
             }
         }
@@ -134,7 +140,8 @@ impl ArrayMaker<'_, '_> {
         let children = children
             .map(|((member, (_, field)), count)| self.array(member, field.data_type(), count));
         let children = children.collect();
-        let union = UnionArray::try_new(fields.clone(), tags.into(), Some(offsets.into()), children);
+        let union =
+            UnionArray::try_new(fields.clone(), tags.into(), Some(offsets.into()), children);
         Arc::new(union.expect("a child for each tag"))
     }
 }

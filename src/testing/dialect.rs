@@ -8,7 +8,8 @@ use crate::schema::{Column, TableDef};
 
 /// Bytes that values, null markers and UTF-8 characters also hold.
 const ODD_BYTES: &[u8] = b",|:\t;~\x01\x02\x03\x04\0 -.+01eENnr\\\"/=\x7f\x80\xa9\xc3\xfe\xff\n\r";
-const NULL_MARKERS: &[&str] = &["", "NULL", "null", "\\N", "-", "0", "\\", "a,b", "∅", "<no value>"];
+const NULL_MARKERS: &[&str] =
+    &["", "NULL", "null", "\\N", "-", "0", "\\", "a,b", "∅", "<no value>"];
 const LINE_ENDS: &[&str] = &["~", "\u{1e}", "\r", "\r\n", "||", "|~|", "<end>\n", "aab", "§", "\0"];
 const ENCODINGS: &[&str] =
     &["ISO-8859-1", "windows-1252", "US-ASCII", "GBK", "Shift_JIS", "UTF-16LE"];
@@ -113,7 +114,8 @@ impl Dialect {
 
     /// The separator of a nesting level under 24, where the row is level 0.
     pub(super) fn separator(&self, level: usize) -> u8 {
-        const FIXED: &[u8] = b"\x04\x05\x06\x07\x08\x0b\x0e\x0f\x10\x11\x12\x13\x14\x15\x16\x17\x18\x19\x1a\x1c\x1d";
+        const FIXED: &[u8] =
+            b"\x04\x05\x06\x07\x08\x0b\x0e\x0f\x10\x11\x12\x13\x14\x15\x16\x17\x18\x19\x1a\x1c\x1d";
         self.separators.get(level).copied().unwrap_or_else(|| FIXED[level - 3])
     }
 

@@ -11,8 +11,15 @@ use crate::schema::{Column, HiveType, TableDef};
 use crate::values::charset::Charset;
 
 /// A lone continuation, a cut character, an overlong one, a surrogate and one past U+10FFFF.
-const BAD_UTF8: &[&[u8]] =
-    &[b"\x80", b"\xff", b"\xe2\x82", b"\xf0\x9f\x98", b"\xc0\x80", b"\xed\xa0\x80", b"\xf4\x90\x80\x80"];
+const BAD_UTF8: &[&[u8]] = &[
+    b"\x80",
+    b"\xff",
+    b"\xe2\x82",
+    b"\xf0\x9f\x98",
+    b"\xc0\x80",
+    b"\xed\xa0\x80",
+    b"\xf4\x90\x80\x80",
+];
 
 /// A text table and a file for it.
 ///

@@ -6,7 +6,7 @@
 mod cases;
 mod from_json;
 mod oracle;
-mod to_json;
+pub mod to_json;
 
 pub use cases::{Case, TableCase, cases, latin1_bytes, table_case, table_cases, testdata};
 pub use from_json::{array_from_json, batch_from_json};

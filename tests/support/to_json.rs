@@ -128,11 +128,11 @@ pub fn nanos_per(unit: TimeUnit) -> i128 {
 }
 
 /// Rust's shortest spelling, which is Java's for everyday values such as `1.5` and `7.0`.
-fn float(number: impl std::fmt::Debug) -> Value {
+pub fn float(number: impl std::fmt::Debug) -> Value {
     json!(format!("{number:?}").replace("inf", "Infinity"))
 }
 
-fn clock(nanos: i128) -> String {
+pub fn clock(nanos: i128) -> String {
     let (seconds, fraction) = (nanos / NANOS_PER_SECOND, nanos % NANOS_PER_SECOND);
     format!("{:02}:{:02}:{:02}.{fraction:09}", seconds / 3600, seconds / 60 % 60, seconds % 60)
 }
@@ -145,7 +145,7 @@ pub fn month_start(year: i64, month: i64) -> i64 {
     (year - 1970) * 365 + passed + BEFORE[month as usize - 1]
 }
 
-fn date(days: i64) -> String {
+pub fn date(days: i64) -> String {
     let latest_year = 1972 + (days * 400).div_euclid(146_097);
     let year = (i64::MIN..=latest_year).rfind(|&year| month_start(year, 1) <= days).unwrap();
     let month = (1..=12).rfind(|&month| month_start(year, month) <= days).unwrap();
