@@ -79,7 +79,8 @@ const CHARSETS: &[(&str, &str, Recipe)] = &[
     ("KOI8-R", "koi8", Recipe::CodePage("koi8-r")),
     ("IBM866", "cp866 866", Recipe::CodePage("ibm866")),
     ("x-MacRoman", "macroman", Recipe::CodePage("macintosh")),
-    ("GBK", "cp936 windows936 ms936 xmswin936", Recipe::MultiByte("gbk")),
+    ("GBK", "cp936 windows936", Recipe::MultiByte("gbk")),
+    ("x-mswin-936", "ms936", Recipe::MultiByte("gbk")),
     ("GB2312", "euccn", Recipe::MultiByte("gbk")),
     ("GB18030", "", Recipe::MultiByte("gb18030")),
     ("Big5", "ms950 windows950 xwindows950 big5hkscs", Recipe::MultiByte("big5")),
@@ -161,6 +162,13 @@ impl Charset {
         was_valid
             & match &self.coding {
                 Coding::SingleByte(high) => encode_single_byte(high, &text, bytes),
+                Coding::MultiByte(encoding) if self.name == "GBK" => {
+                    // The web writes the euro sign as 0x80, which Java's GBK cannot read.
+                    text.split('€').enumerate().fold(true, |is_exact, (index, part)| {
+                        bytes.extend_from_slice(if index == 0 { b"" } else { b"\xa2\xe3" });
+                        is_exact & encode_multi_byte(encoding, part, bytes)
+                    })
+                }
                 Coding::MultiByte(encoding) => encode_multi_byte(encoding, &text, bytes),
                 Coding::Wide(wide) => wide.encode(&text, bytes),
             }
