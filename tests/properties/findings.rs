@@ -26,6 +26,13 @@ fn a_bad_extended_boolean_is_null() {
 }
 
 #[test]
+fn a_char_key_may_end_in_nul() {
+    let name = "map/char-key-ending-in-nul";
+    let rows = [json!([[["a", 1], ["a\0", 2]]])];
+    read("hive-faults-read.jsonl", name, Mode::Hive).assert_rows(&rows, name);
+}
+
+#[test]
 fn shift_jis_is_read_as_its_windows_superset() {
     let reading = read("departures-read.jsonl", "encoding/invalid-multi-byte-text", Mode::Checked);
     assert_eq!(reading.rows[0], json!(["ⅰ"]));

@@ -162,6 +162,11 @@ impl<'a> Reference<'a> {
         for entry in self.items(text, level) {
             let parts = self.split(entry, level + 1, 2);
             let key = self.value(Some(parts[0]), keys, level + 2)?;
+            if matches!(keys, HiveType::Char(_))
+                && key.as_str().is_some_and(|it| it.ends_with('\0'))
+            {
+                self.hive_fault.set(Some("map/char-key-ending-in-nul"));
+            }
             let identity = match keys {
                 HiveType::String => json!(self.unescape(parts[0])),
                 HiveType::Float | HiveType::Double if key == "NaN" => json!(entries.len()),
