@@ -67,11 +67,11 @@ def time_duckdb(arguments: argparse.Namespace, folder: Path) -> tuple[float, Any
     offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
     database = duckdb.connect(config={"threads": arguments.threads, **offline})
     database.execute("SET enable_progress_bar = false")
-    # Its default buffer, of many megabytes for each file, is slower here.
+    # It is fastest here when it gives each file to one thread.
     query = (
         "CREATE OR REPLACE TABLE rows AS FROM read_csv(?, auto_detect = false, header = false, "
         f"delim = ',', quote = '', columns = {COLUMNS}, hive_partitioning = true, "
-        f"hive_types = {KEYS}, buffer_size = 65536, max_line_size = 1024)"
+        f"hive_types = {KEYS}, buffer_size = 65536, max_line_size = 1024, parallel = false)"
     )
     seconds, _ = best_of(arguments.passes, lambda: database.execute(query, [f"{folder}/*/*/*.csv"]))
     return seconds, database.table("rows").to_arrow_table()

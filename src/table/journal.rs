@@ -227,11 +227,9 @@ pub(super) fn recover(storage: &dyn Storage, dead: Dead, threads: usize) -> Resu
                 journal.settle(storage, threads)?;
             }
             None if dead == Dead::All => remove_staging(storage, staging, threads)?,
-            None if dead == Dead::Commits => {
+            None if dead == Dead::Commits && is_abandoned(staging).unwrap_or(false) => {
                 // Another user's litter is no reason to fail this user's write.
-                if is_abandoned(staging).unwrap_or(false) {
-                    let _ = remove_staging(storage, staging, threads);
-                }
+                let _ = remove_staging(storage, staging, threads);
             }
             _ => {}
         }

@@ -274,7 +274,6 @@ fn partition_folders_become_columns_with_or_without_a_schema() {
 
 #[cfg(all(feature = "parquet", feature = "orc", feature = "avro"))]
 #[test]
-#[ignore = "waits for the columnar formats"]
 fn each_source_is_written_and_then_found_without_a_schema() {
     let folder = Folder::new();
     let catalog = Catalog::open(folder.path("warehouse")).unwrap();

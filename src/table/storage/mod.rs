@@ -173,7 +173,8 @@ pub(crate) fn split_path(path: &str) -> (&str, &str) {
 /// Refuses a path, read from outside, that could lead out of the table's folder.
 pub(crate) fn check_relative(path: &str) -> Result<()> {
     let is_plain = |part: &str| {
-        !matches!(part, "" | "." | "..") && !(cfg!(windows) && part.contains([':', '\\']))
+        let is_windows_path = cfg!(windows) && part.contains([':', '\\']);
+        !is_windows_path && !matches!(part, "" | "." | "..")
     };
     if path.split('/').all(is_plain) {
         return Ok(());
