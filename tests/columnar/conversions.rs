@@ -38,7 +38,10 @@ fn rows_come_back_equal_or_are_refused_by_name() {
                     let Some(row) = error.place().row else {
                         let path = error.place().column.as_deref().unwrap_or_default();
                         let is_named = path.starts_with(&column.name);
-                        assert!(error.kind() == ErrorKind::Unsupported && is_named, "{what}: {error}");
+                        assert!(
+                            error.kind() == ErrorKind::Unsupported && is_named,
+                            "{what}: {error}"
+                        );
                         break None;
                     };
                     assert!(matches!(error.kind(), ErrorKind::Data(_)), "{what}: {error}");
@@ -60,5 +63,8 @@ fn rows_come_back_equal_or_are_refused_by_name() {
             }
         }
     }
-    assert!(nested_rows.len() == 6 && nested_rows.values().all(|&rows| rows > 300), "{nested_rows:?}");
+    assert!(
+        nested_rows.len() == 6 && nested_rows.values().all(|&rows| rows > 300),
+        "{nested_rows:?}"
+    );
 }

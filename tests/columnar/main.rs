@@ -7,6 +7,8 @@ mod support;
 
 mod avro_files;
 mod conforming;
+#[cfg(feature = "orc")]
+mod conversions;
 mod damage;
 mod other_readers;
 mod parquet_files;

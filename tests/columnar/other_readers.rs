@@ -108,7 +108,7 @@ fn hive() {
             }
         }
         for (answer, (table, rows)) in
-            support::oracle::ask(version, "read-file", &cases).iter().zip(samples)
+            support::ask(version, "read-file", &cases).iter().zip(samples)
         {
             assert_same(&answer["path"].to_string(), &table, &rows, answer);
         }

@@ -59,14 +59,15 @@ pub(super) fn create(
 ) -> Result<Box<dyn BatchWriter>> {
     let (codec, timestamps) = (PageCodec::of(table, options)?, Timestamps::of(table)?);
     let mut clock = Clock { rebases_in_utc: true, ..Clock::new(options.time_zone.clone()) };
-    if !is_true(table, "hive.parquet.date.proleptic.gregorian") {
-        clock.dates = Calendar::Hybrid;
-    }
     let layout = match timestamps {
         Timestamps::Int96 => {
             clock.timestamps = Calendar::Hybrid;
+            if !is_true(table, "hive.parquet.date.proleptic.gregorian") {
+                clock.dates = Calendar::Hybrid;
+            }
             TimestampLayout::Int96
         }
+        // Hive takes these to be Gregorian, and Spark has one mark for them and for dates.
         Timestamps::Int64(unit) => TimestampLayout::Ticks(unit),
     };
     // Hive converts zones only in files whose writer's name starts as its own library's does. So
