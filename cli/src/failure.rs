@@ -2,9 +2,11 @@
 
 use std::error::Error as _;
 use std::io::{self, Write as _};
+use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
+use std::sync::{Mutex, PoisonError};
 
-use hive_serde::{Error, ErrorKind};
+use hive_serde::{Error, ErrorKind, Printable};
 
 pub type Outcome<T = ()> = Result<T, Failure>;
 
@@ -46,6 +48,27 @@ impl<E: Into<Error>> From<E> for Failure {
     fn from(error: E) -> Self {
         Self::Fault(error.into())
     }
+}
+
+/// What the last panic would have printed.
+static LAST_PANIC: Mutex<String> = Mutex::new(String::new());
+
+/// Runs the command. Decoders panic on some damaged files, and those panics are caught and become
+/// errors, so one is printed only if it gets this far.
+pub fn with_quiet_panics(command: impl FnOnce() -> ExitCode) -> ExitCode {
+    let last = || LAST_PANIC.lock().unwrap_or_else(PoisonError::into_inner);
+    panic::set_hook(Box::new(move |panic| *last() = panic.to_string()));
+    panic::catch_unwind(AssertUnwindSafe(command)).unwrap_or_else(|_| {
+        let _ = writeln!(io::stderr(), "internal error: {}", Printable(last().as_bytes()));
+        ExitCode::from(101)
+    })
+}
+
+/// Runs one of Arrow's decoders, which must not be used again after an error.
+pub fn guard<T, E: From<Error>>(decode: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+    panic::catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| {
+        Err(Error::corrupt("the file is damaged, and cannot be decoded").into())
+    })
 }
 
 /// Takes a closed pipe for success: its reader, such as `head`, has all that it wants.

@@ -35,6 +35,10 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    failure::with_quiet_panics(run)
+}
+
+fn run() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Cat(command) => command.run(),
         Command::Convert(command) => command.run(),

@@ -6,7 +6,7 @@ use super::first_lines::Line;
 use super::layout::Splitter;
 use super::{Advice, is_null_word};
 use crate::error::KEPT_TEXT_BYTES;
-use crate::schema::{Column, HiveType};
+use crate::schema::{Column, HiveType, letters};
 
 const LONGEST_NAME: usize = 256;
 
@@ -17,16 +17,12 @@ pub(super) fn find(lines: &[Line], columns: &[Column], own: Option<&Splitter>) -
     }
     // Further down, one word alone is more likely a value.
     let searched = if columns.len() > 1 { lines.len() } else { 1 };
-    lines.iter().take(searched).position(|line| names_all(line.text(), columns))
+    lines.iter().take(searched).position(|line| names_all(line.text(), columns, own))
 }
 
-/// The letters and digits of a name, in lower case.
-fn letters(name: &str) -> impl Iterator<Item = char> {
-    name.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase)
-}
-
-/// Whether a line is the column names in order, whatever separates them.
-pub(super) fn names_all(line: &[u8], columns: &[Column]) -> bool {
+/// Whether a line is the column names in order, each in a field of its own. A line without the
+/// table's `own` separator may have any other.
+pub(super) fn names_all(line: &[u8], columns: &[Column], own: Option<&Splitter>) -> bool {
     let initial = |text: &[u8]| {
         let first = text.iter().find(|byte| byte.is_ascii_alphanumeric() || !byte.is_ascii());
         first.map(|byte| byte.to_ascii_lowercase().min(0x80))
@@ -37,14 +33,22 @@ pub(super) fn names_all(line: &[u8], columns: &[Column]) -> bool {
     {
         return false;
     }
+    let own = own.filter(|own| own.count(line) > 1).map(|own| &own.separator[..]);
     let line = String::from_utf8_lossy(line);
-    let Some(rest) = columns.iter().try_fold(&*line, |rest, column| after_name(rest, &column.name))
-    else {
-        return false;
-    };
+    let (mut rest, mut gaps) = (&*line, Vec::new());
+    for column in columns {
+        gaps.push(rest.split(char::is_alphanumeric).next().unwrap_or_default());
+        let Some(after) = after_name(rest, &column.name) else { return false };
+        rest = after;
+    }
     // Partition columns may follow.
-    let more = rest.trim_start_matches(['"', ' ']).starts_with([',', ';', '|', '\t', '\x01']);
-    letters(rest).next().is_none() || more && columns.len() > 1
+    let next = rest.trim_start_matches(['"', ' ']).as_bytes().get(..1);
+    let more = next.filter(|next| b",;|\t\x01".contains(&next[0]));
+    let parts_all = |separator: &[u8]| {
+        gaps[1..].iter().all(|gap| memchr::memmem::find(gap.as_bytes(), separator).is_some())
+    };
+    own.or(more).is_none_or(parts_all)
+        && (letters(rest).next().is_none() || more.is_some() && columns.len() > 1)
 }
 
 fn after_name<'a>(text: &'a str, name: &str) -> Option<&'a str> {

@@ -171,7 +171,7 @@ impl Diagnosis {
     /// What is wrong with a failed record as a whole, which would explain its values' faults too.
     fn record_advice(&self, record: &[u8], is_ragged: bool, is_cut_off: bool) -> Option<Advice> {
         let columns = self.table.columns();
-        if header::names_all(record, columns) {
+        if header::names_all(record, columns, Splitter::of(&self.table).as_ref()) {
             return Some(header::repeated());
         }
         let is_first = self.lines.first().is_some_and(|line| line.raw == record);

@@ -16,3 +16,8 @@ pub use names::NameIndex;
 pub use projection::{Projection, Selection};
 pub use storage::StoredAs;
 pub use table_def::{Bucketing, Constraint, Properties, Skew, TableDef};
+
+/// The letters and digits of a name, in lower case.
+pub(crate) fn letters(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase)
+}

@@ -356,3 +356,12 @@ fn errors_cannot_drive_a_terminal() {
     let error = failure(&table("id INT", TABS), b"\x1b[2J\n", Unparsable).to_string();
     assert!(error.contains("\\x1b[2J") && !error.contains('\x1b'), "{error}");
 }
+
+#[test]
+fn names_within_one_field_are_no_header() {
+    let table = table("first STRING, name STRING", COMMAS);
+    for row in ["First Name,Bob", "first_name,", ",First Name", "first;name,Bob"] {
+        assert!(read(&table, Mode::Checked, format!("{row}\n").as_bytes()).is_ok(), "{row}");
+    }
+    advises(&table, b"First,Name\nAda,Bob\n", Header, "line 1", "='1'");
+}

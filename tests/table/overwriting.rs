@@ -6,6 +6,9 @@ use serde_json::json;
 
 use crate::fixture::*;
 
+const TEXTS: &str =
+    "CREATE TABLE u (a STRING, b STRING) ROW FORMAT DELIMITED FIELDS TERMINATED BY ','";
+
 fn days() -> Folder {
     Folder::with(&[
         ("day=2024-03-05/n=1/000000_0", "1\n"),
@@ -62,7 +65,7 @@ fn replaces_files_that_engines_named_or_that_read_as_the_table_and_keeps_hidden_
         (".000000_0.crc", ""),
         ("part-00000-abc.snappy.parquet", "PAR1"),
         ("by_hand.csv", "1,a\n"),
-        ("more/rows.csv", "2,b\n"),
+        ("HIVE_UNION_SUBDIR_1/rows.csv", "2,b\n"),
         ("_notes/readme", "keep"),
         (".git/HEAD", "keep"),
     ]);
@@ -79,6 +82,10 @@ fn refuses_to_delete_what_may_be_somebody_elses() {
         (PLAIN, "table.sql", PLAIN),
         (PLAIN, "photos/20240305.jpg", "\u{1}\u{2}JFIF\0\0"),
         (PLAIN, "other_table/000000_0", "a\u{1}b\u{1}c\n"),
+        (PLAIN, "t1/000000_0", "1,a\n"),
+        (PLAIN, "empty.py", ""),
+        (PLAIN, "sub/empty.py", ""),
+        (TEXTS, "contacts.csv", "Ada,London\n"),
         (names, "notes.txt", "buy milk\n"),
         (PLAIN, "later.csv", "1,a\n2,b\ntotal,3\n"),
         (PLAIN, "commas.txt", ",\n"),
@@ -133,4 +140,43 @@ fn never_writes_or_deletes_through_a_link() {
     symlink(folder.path("elsewhere/000000_0"), folder.path("t/k=b/linked")).unwrap();
     assert_eq!(write(&table, Overwrite, json!([[8, "b"]])).replaced_files, 2);
     assert_eq!(read(&table), json!([[1, "a"], [8, "b"]]));
+}
+
+#[test]
+fn replaces_what_hive_puts_in_folders_of_its_own() {
+    let skewed = "CREATE TABLE u (a STRING, b STRING) SKEWED BY (b) ON ('2') STORED AS DIRECTORIES";
+    let folders = ["HIVE_UNION_SUBDIR_1", "2", "b=2", "HIVE_DEFAULT_LIST_BUCKETING_DIR_NAME"];
+    let folder = Folder::with(&[("000000_0", "")]);
+    folders.iter().for_each(|name| folder.put(&format!("{name}/000000_0"), "x\u{1}2\n"));
+    let table = folder.table(skewed);
+    assert_eq!(write(&table, Overwrite, json!([["y", "3"]])).replaced_files, 5);
+    assert_eq!(write(&table, Overwrite, json!([["z", "4"]])).replaced_files, 1);
+}
+
+#[test]
+fn partitions_of_another_table_stop_any_write() {
+    let folder = Folder::with(&[("b=2/000000_0", "x\n")]);
+    for mode in [Append, Overwrite, Replace] {
+        refused(folder.table(TEXTS).write(mode).build(), STRAY, &["b=2"]);
+    }
+    assert_eq!(folder.tree(), ["b=2/000000_0"]);
+}
+
+#[cfg(feature = "orc")]
+#[test]
+fn a_table_of_another_format_stops_any_write() {
+    for text in ["CREATE TABLE t (id INT, k STRING)", BY_K] {
+        let orc = format!("{text} STORED AS ORC");
+        for (old, new) in [(&*orc, text), (text, &*orc)] {
+            let folder = Folder::new();
+            let (old, new) = (folder.table(old), folder.table(new));
+            (0..2).for_each(|id| drop(write(&old, Append, json!([[id, "a"]]))));
+            let (before, rows) = (folder.tree(), batch(&new, json!([[2, "b"]])));
+            for mode in [Append, Overwrite, Replace] {
+                let words = ["another format", "ORC", "TEXTFILE"];
+                refused(try_write(new.write(mode), &rows), ErrorKind::Invalid, &words);
+                assert_eq!(folder.tree(), before);
+            }
+        }
+    }
 }

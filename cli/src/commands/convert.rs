@@ -1,11 +1,13 @@
 //! `hive-serde convert`.
 
+use std::path::{self, Path, PathBuf};
+
 use clap::Args;
-use hive_serde::{StringLayout, TableDef};
+use hive_serde::{Column, HiveType, StringLayout, Table, TableDef};
 
 use crate::failure::{Failure, Outcome, in_file};
 use crate::flags::{Common, Writing};
-use crate::input::{FileKind, Input, Rows, TableArguments};
+use crate::input::{FileKind, Input, Rows, TableArguments, scan_of};
 use crate::output::{Destination, Encoder, Encoding, PendingFile, Summary};
 use crate::verify::Fingerprint;
 
@@ -37,7 +39,7 @@ impl Convert {
     pub fn run(self) -> Outcome {
         let summary = match &self.to {
             Some(ddl) => self.write_table(ddl)?,
-            None => self.write_file(self.output.as_deref().unwrap_or_default())?,
+            None => self.write_file(&local(self.output.as_deref().unwrap_or_default())?)?,
         };
         summary.print();
         Ok(())
@@ -45,13 +47,22 @@ impl Convert {
 
     fn write_table(&self, ddl: &str) -> Outcome<Summary> {
         let destination = Destination::open(ddl, self.output.as_deref(), &self.writing)?;
-        let rows = Rows::scan(self.table.scan(&self.common, StringLayout::View)?)?;
+        let source = self.table.open()?;
+        // A table can be rewritten in place.
+        if place_in(&source, &destination.location()).is_some_and(|place| place != Path::new("")) {
+            return Err(spoils_source());
+        }
+        let rows = Rows::scan(scan_of(&source, &self.common, StringLayout::View))?;
         destination.fill(rows, &self.common, &[], self.verify)
     }
 
     fn write_file(&self, path: &str) -> Outcome<Summary> {
         let (kind, encoding) = self.format_of(path)?;
-        let mut rows = Rows::scan(self.table.scan(&self.common, encoding.string_layout())?)?;
+        let source = self.table.open()?;
+        if place_in(&source, path).is_some() {
+            return Err(spoils_source());
+        }
+        let mut rows = Rows::scan(scan_of(&source, &self.common, encoding.string_layout()))?;
         let (schema, threads) = (rows.schema(), self.common.threads);
         let table = TableDef::from_arrow("rows", &schema)?;
         let options = self.common.write_options(self.writing.compression.clone());
@@ -109,4 +120,32 @@ impl Convert {
         }
         Ok(format)
     }
+}
+
+/// The path in a `file:` URL, read as a table's location is. Anything else stays as it is.
+fn local(output: &str) -> Outcome<String> {
+    if !output.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("file:")) {
+        return Ok(output.into());
+    }
+    let any = TableDef::new("output", vec![Column::new("text", HiveType::String)]);
+    Ok(Table::open(any, output).map_err(Failure::in_setup)?.location())
+}
+
+/// The path of `output` below `source`, if a scan of that would read it.
+fn place_in(source: &Table, output: &str) -> Option<PathBuf> {
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.into());
+    let source = real(source.location().as_ref());
+    let output =
+        if output.contains("://") { output.into() } else { path::absolute(output).ok()? };
+    let is_hidden = |name: &std::ffi::OsStr| name.to_string_lossy().starts_with(['_', '.']);
+    // Any part of the path may be a link, and the last ones need not exist.
+    output.ancestors().find_map(|start| {
+        let whole = real(start).join(output.strip_prefix(start).ok()?);
+        let place = whole.strip_prefix(&source).ok()?;
+        (!place.iter().any(is_hidden)).then(|| place.into())
+    })
+}
+
+fn spoils_source() -> Failure {
+    Failure::usage("the output is the source, or lies in its folder", "write it somewhere else")
 }

@@ -2,9 +2,9 @@
 
 use clap::Args;
 
-use crate::failure::Outcome;
+use crate::failure::{Failure, Outcome};
 use crate::flags::{Common, Writing, key_and_value};
-use crate::input::{FileKind, Input};
+use crate::input::{FileKind, Input, Pairing};
 use crate::output::Destination;
 
 #[derive(Args)]
@@ -48,8 +48,17 @@ pub struct Write {
 impl Write {
     pub fn run(self) -> Outcome {
         let destination = Destination::open(&self.ddl, self.output.as_deref(), &self.writing)?;
+        let pairing = Pairing::new(destination.definition());
+        let is_path = |name: &&String| name.contains(['.', '[']) && pairing.find(name).is_none();
+        if let Some(path) = self.common.columns.iter().flatten().find(is_path) {
+            let message = format!("write takes whole columns, and {path:?} is not one");
+            return Err(Failure::usage(message, "name the column without its subfields"));
+        }
         let input = Input::open(&self.input, self.from, self.option)?;
-        let rows = input.rows(destination.definition(), &self.common)?;
+        let mut rows = input.rows(destination.definition(), &self.common)?;
+        if self.writing.overwrite && input.is_headless() {
+            rows.require_some();
+        }
         destination.fill(rows, &self.common, &self.common.partition, self.verify)?.print();
         Ok(())
     }

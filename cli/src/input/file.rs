@@ -10,7 +10,7 @@ use hive_serde::{ReadOptions, Registry, TableDef};
 
 use super::spool::Rereadable;
 use super::{Rows, arrow, text};
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Failure, Outcome, guard};
 use crate::flags::Common;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -35,7 +35,7 @@ impl FileKind {
 /// A file of rows that says what its columns are called.
 pub struct Input {
     file: Rereadable,
-    kind: FileKind,
+    pub(super) kind: FileKind,
     pub(super) options: Vec<(String, String)>,
 }
 
@@ -67,14 +67,19 @@ impl Input {
         Self { file: Rereadable::at(path), kind, options: Vec::new() }
     }
 
+    /// Whether a file without rows is just empty, as the output of a failed command is.
+    pub fn is_headless(&self) -> bool {
+        text::is_headless(self)
+    }
+
     /// Its rows. Text has no types of its own, so it is read as those of `target`.
     pub fn rows(&self, target: &TableDef, common: &Common) -> Outcome<Rows<'_>> {
         let path = &self.file.location;
         let rows = match self.kind {
             FileKind::Csv => text::csv(self, target, common),
             FileKind::Jsonl => text::json_lines(self, target, common),
-            FileKind::Arrow => arrow::ipc(path),
-            FileKind::Parquet => arrow::parquet(path)
+            FileKind::Arrow => guard(|| arrow::ipc(path)),
+            FileKind::Parquet => guard(|| arrow::parquet(path))
                 .transpose()
                 .unwrap_or_else(|| self.self_described(StoredAs::Parquet, common)),
             FileKind::Orc => self.self_described(StoredAs::Orc, common),

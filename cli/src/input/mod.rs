@@ -12,4 +12,4 @@ pub use file::{FileKind, Input};
 pub use names::Pairing;
 pub use rows::Rows;
 
-pub use table::{TableArguments, location_of, read_definition, stream_source};
+pub use table::{TableArguments, location_of, read_definition, scan_of, stream_source};

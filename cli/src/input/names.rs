@@ -33,13 +33,17 @@ impl<'a> Pairing<'a> {
         self.exact.find(name).or_else(|| *self.by_letters.get(&letters(name))?)
     }
 
+    pub fn require(&self, name: &str) -> Result<usize> {
+        self.find(name).map_or_else(|| self.exact.require(name, "column"), Ok)
+    }
+
     /// For each column, whether it is among `names`. A name may be a path into a column.
     pub fn among<'n>(&self, names: impl IntoIterator<Item = &'n String>) -> Result<Vec<bool>> {
         let mut found = vec![false; self.columns.len()];
         for name in names {
             let head = name.split(['.', '[']).next().unwrap_or_default();
             let index = self.find(name).or_else(|| self.find(head));
-            found[index.map_or_else(|| self.exact.require(name, "column"), Ok)?] = true;
+            found[index.map_or_else(|| self.require(name), Ok)?] = true;
         }
         Ok(found)
     }

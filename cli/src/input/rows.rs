@@ -9,7 +9,7 @@ use hive_serde::table::{Scan, ScanBuilder};
 use hive_serde::{Error, Report, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::failure::{Failure, Outcome};
+use crate::failure::{Failure, Outcome, guard};
 
 /// A job that ends sooner than this shows no bar.
 const QUIET_START: Duration = Duration::from_millis(300);
@@ -23,6 +23,7 @@ pub struct Rows<'a> {
     source: Source<'a>,
     explain: Box<dyn Fn(Error) -> Error + 'a>,
     shows_progress: bool,
+    must_have_rows: bool,
     notes: Vec<String>,
     /// How many rows were all NULL, if they are being counted.
     blank_rows: Option<usize>,
@@ -42,6 +43,7 @@ impl<'a> Rows<'a> {
             source,
             explain: Box::new(|error| error),
             shows_progress: false,
+            must_have_rows: false,
             notes: Vec::new(),
             blank_rows: None,
         }
@@ -60,6 +62,11 @@ impl<'a> Rows<'a> {
     /// A spreadsheet saves an empty row as `,,`, and so does whoever means a row of NULLs.
     pub fn counting_blank_rows(self) -> Self {
         Self { blank_rows: Some(0), ..self }
+    }
+
+    /// Makes it an error if there turn out to be no rows.
+    pub fn require_some(&mut self) {
+        self.must_have_rows = true;
     }
 
     /// What the user should know beyond the report.
@@ -104,13 +111,17 @@ impl<'a> Rows<'a> {
                 bar.get_or_insert_with(|| new_bar(total_bytes)).set_position(bytes.unwrap_or(rows));
             }
         }
+        if rows == 0 && self.must_have_rows {
+            let fix = "to empty the table, overwrite it from a CSV file of just the column names";
+            return Err((self.explain)(Error::invalid("the file is empty").with_fix(fix)));
+        }
         Ok(rows)
     }
 
     fn next_batch(&mut self) -> Result<Option<RecordBatch>> {
         match &mut self.source {
             Source::Table(scan) => scan.next_batch(),
-            Source::Arrow(reader) => Ok(reader.next().transpose()?),
+            Source::Arrow(reader) => guard(|| Ok(reader.next().transpose()?)),
         }
     }
 }

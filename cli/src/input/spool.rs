@@ -19,7 +19,11 @@ pub struct Rereadable {
 impl Rereadable {
     pub fn of(path: &str) -> Outcome<Self> {
         let Some(mut stream) = open_stream(path)? else { return Ok(Self::at(path)) };
-        let (folder, name) = (tempfile::tempdir()?, name_of(path));
+        let mut builder = tempfile::Builder::new();
+        let builder = builder.prefix("hive-serde-");
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let (folder, name) = (builder.tempdir()?, name_of(path));
         let location = folder.path().join("stdin").display().to_string();
         let mut file = File::create(&location).map_err(in_file(&location))?;
         io::copy(&mut stream, &mut file).map_err(in_file(name))?;

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::Args;
 use hive_serde::io::StreamSource;
@@ -34,10 +35,14 @@ impl TableArguments {
     }
 
     pub fn scan(&self, common: &Common, string_layout: StringLayout) -> Outcome<ScanBuilder> {
-        let options = ReadOptions { string_layout, ..common.read_options() };
-        let scan = self.open()?.scan().with_options(options).with_threads(common.threads);
-        Ok(common.partition.iter().fold(scan, |scan, (key, value)| scan.with_partition(key, value)))
+        Ok(scan_of(&self.open()?, common, string_layout))
     }
+}
+
+pub fn scan_of(table: &Table, common: &Common, string_layout: StringLayout) -> ScanBuilder {
+    let options = ReadOptions { string_layout, ..common.read_options() };
+    let scan = table.scan().with_options(options).with_threads(common.threads);
+    common.partition.iter().fold(scan, |scan, (key, value)| scan.with_partition(key, value))
 }
 
 /// The table that a `TABLE.sql` argument declares.
@@ -76,7 +81,11 @@ pub fn stream_source(path: &str) -> Outcome<Option<StreamSource>> {
 
 /// Opens what can be read only once: standard input, or a pipe such as the shell's `<(...)`.
 pub(super) fn open_stream(path: &str) -> Outcome<Option<Box<dyn Read + Send>>> {
+    static IS_STDIN_TAKEN: AtomicBool = AtomicBool::new(false);
     if path == "-" {
+        if IS_STDIN_TAKEN.swap(true, Ordering::Relaxed) {
+            return Err(Failure::usage("only one argument can be -", "put the DDL in a file"));
+        }
         return Ok(Some(Box::new(io::stdin())));
     }
     if fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir()) {

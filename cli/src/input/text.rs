@@ -5,7 +5,7 @@ use csv_core::{ReadFieldResult, ReaderBuilder};
 use hive_serde::schema::NameIndex;
 use hive_serde::{Column, Error, FaultKind, HiveType, TableDef};
 
-use super::{Input, Pairing, Rows};
+use super::{FileKind, Input, Pairing, Rows};
 use crate::failure::{Failure, Outcome};
 use crate::flags::Common;
 
@@ -49,7 +49,7 @@ impl Header {
 
 pub(super) fn csv(input: &Input, target: &TableDef, common: &Common) -> Outcome<Rows<'static>> {
     let pairing = Pairing::new(target);
-    if option(input, "header").is_some_and(|header| header.eq_ignore_ascii_case("false")) {
+    if is_headless(input) {
         let columns = expected_columns(&pairing, common, |_| false)?;
         return input.scan(definition(input, "csv", columns, &[])?, None, common);
     }
@@ -93,29 +93,41 @@ pub(super) fn json_lines(
         lines.lines().find_map(|line| serde_json::from_str(line).ok());
     let keys: Vec<_> =
         first.iter().flat_map(|object| object.keys()).filter_map(|key| pairing.find(key)).collect();
-    let columns = expected_columns(&pairing, common, |index| keys.contains(&index))?;
+    let mut columns = expected_columns(&pairing, common, |index| keys.contains(&index))?;
     // With --columns the user has said that other keys are to be left out.
     let allowed = common.columns.as_ref().map(|_| FaultKind::ExtraFields);
     let common =
         Common { allow: common.allow.iter().copied().chain(allowed).collect(), ..common.clone() };
-    input.scan(definition(input, "json", columns, &[])?, None, &common)
+    // The columns left out are declared too, so that their keys are not taken for similar ones.
+    let wanted = columns.iter().map(|column| column.name.clone()).collect();
+    let selection = pairing.selection(&common)?.unwrap_or_default();
+    let left_out = pairing.columns.iter().zip(selection).filter(|(_, is_selected)| !is_selected);
+    columns.extend(left_out.map(|(&column, _)| column.clone()));
+    let table = definition(input, "json", columns, &[])?;
+    input.scan(table.with_property("json.ignore.key.punctuation", "true"), Some(wanted), &common)
 }
 
-/// The table's columns that the input should have: those of `--columns`, without those that
-/// `--partition` gives, unless one `is_present` too.
+/// The table's columns that the input should have: those of `--columns`, in its order. Else all
+/// but those that `--partition` gives, unless one `is_present` too.
 fn expected_columns(
     pairing: &Pairing,
     common: &Common,
     is_present: impl Fn(usize) -> bool,
 ) -> Outcome<Vec<Column>> {
-    let selection = pairing.selection(common)?;
+    if let Some(names) = &common.columns {
+        let column = |name: &String| Ok(pairing.columns[pairing.require(name)?].clone());
+        return names.iter().map(column).collect::<Result<_, Error>>().map_err(Failure::Usage);
+    }
     let given =
         pairing.among(common.partition.iter().map(|(key, _)| key)).map_err(Failure::Usage)?;
-    let is_expected = |&index: &usize| {
-        selection.as_ref().is_none_or(|selected| selected[index])
-            && (!given[index] || is_present(index))
-    };
+    let is_expected = |&index: &usize| !given[index] || is_present(index);
     Ok((0..given.len()).filter(is_expected).map(|index| pairing.columns[index].clone()).collect())
+}
+
+/// Whether the input is text with nothing but rows, so that no rows leave nothing at all.
+pub(super) fn is_headless(input: &Input) -> bool {
+    input.kind == FileKind::Jsonl
+        || option(input, "header").is_some_and(|header| header.eq_ignore_ascii_case("false"))
 }
 
 pub(super) fn check_options(options: &[(String, String)]) -> Outcome {

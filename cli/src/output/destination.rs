@@ -37,6 +37,10 @@ impl<'a> Destination<'a> {
         self.table.definition()
     }
 
+    pub fn location(&self) -> String {
+        self.table.location()
+    }
+
     /// Writes all of `rows` or nothing. `fixed` gives partition columns their values.
     pub fn fill(
         &self,
@@ -70,6 +74,9 @@ impl<'a> Destination<'a> {
         };
         let done = done.map_err(in_flags)?;
         let mut summary = Summary::wrote(done.rows, &self.table.location());
+        if done.replaced_files > 0 {
+            summary.note(format!("old files replaced: {}", done.replaced_files));
+        }
         rows.notes().for_each(|note| summary.note(note));
         summary.count("reading", rows.report());
         summary.count("writing", done.report);

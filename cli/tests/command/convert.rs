@@ -65,3 +65,29 @@ fn a_result_that_differs_is_never_committed() {
     folder.run(&arguments).remarks("1 separator in name");
     assert_eq!(folder.text("u"), "1,a,b\n");
 }
+
+#[test]
+fn the_source_is_neither_replaced_nor_added_to() {
+    let folder = Folder::with(&[("t/rows.csv", "1,a\n")]);
+    for (source, output) in [("t/rows.csv", "./t/rows.csv"), ("t", "t/x.csv"), ("t/", "t/a/x.csv")]
+    {
+        folder
+            .run(&["convert", PEOPLE, source, "-o", output, "--overwrite"])
+            .fails(2, "the source");
+    }
+    folder.run(&["convert", PEOPLE, "t", "--to", PEOPLE, "-o", "t/copy"]).fails(2, "the source");
+    assert_eq!(folder.text(""), "1,a\n");
+    for output in ["t/_out/x.csv", "t/../t.csv"] {
+        folder.run(&["convert", PEOPLE, "t", "-o", output]).clean();
+    }
+}
+
+#[test]
+fn a_file_url_names_a_local_file() {
+    let folder = Folder::with(&[("t", "1,a\n")]);
+    for (scheme, name) in [("file:", "a.csv"), ("file://", "b.csv")] {
+        let url = format!("{scheme}{}", folder.path(name).display());
+        folder.run(&["convert", PEOPLE, "t", "-o", &url]).clean();
+        assert_eq!(folder.text(name), "id,name\n1,a\n");
+    }
+}

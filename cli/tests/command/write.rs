@@ -163,7 +163,7 @@ fn rows_are_added_or_replaced_only_on_request() {
     assert_eq!(folder.text("t"), "7,old\n");
     folder.run(&["write", PEOPLE, "in.csv", "-o", "t", "--append", "--verify"]).remarks("verified");
     assert_eq!(folder.text("t"), "7,old\n1,a\n");
-    folder.run(&["write", PEOPLE, "in.csv", "-o", "t", "--overwrite"]).clean();
+    folder.run(&["write", PEOPLE, "in.csv", "-o", "t", "--overwrite"]).remarks("files replaced: 2");
     assert_eq!(folder.text("t"), "1,a\n");
 }
 
@@ -176,7 +176,7 @@ fn partitions_come_from_the_rows_or_from_the_flag() {
     folder.run(&["write", BY_DAY, "days.csv", "-o", "t"]).clean();
     let replace =
         ["write", BY_DAY, "one.jsonl", "-o", "t", "--partition=day=2024-03-06", "--overwrite"];
-    folder.run(&replace).clean();
+    folder.run(&replace).remarks("files replaced: 1");
     assert_eq!(folder.text("t/day=2024-03-05"), "1,a\n");
     assert_eq!(folder.text("t/day=2024-03-06"), "3,c\n");
 }
@@ -187,4 +187,91 @@ fn files_can_be_compressed() {
     folder.run(&["write", PEOPLE, "in.csv", "-o", "t", "--compression=gzip"]).clean();
     assert_eq!(folder.files("t")[0].extension().unwrap(), "gz");
     assert_eq!(folder.run(&["cat", PEOPLE, "t", "--format=csv"]).clean(), "id,name\n1,a\n");
+}
+
+#[test]
+fn an_input_with_nothing_in_it_does_not_empty_the_table() {
+    let folder = Folder::with(&[("t/0", "7,old\n"), ("in.jsonl", ""), ("in.csv", "")]);
+    let write = |stdin: &str, more: &[&str]| {
+        folder.pipe(stdin.as_bytes(), &[&["write", "-o", "t", "--overwrite"], more].concat())
+    };
+    write(PEOPLE, &["-", "-", "--from=jsonl"]).fails(2, "only one argument can be -");
+    write("", &[PEOPLE, "in.jsonl"]).fails(1, "the file is empty");
+    write("", &[PEOPLE, "in.csv", "--option=header=false"]).fails(1, "the file is empty");
+    assert_eq!(folder.text("t"), "7,old\n");
+    write("id,name\n", &[PEOPLE, "-", "--from=csv"]).remarks("files replaced: 1");
+    assert_eq!(folder.text("t"), "");
+}
+
+#[cfg(unix)]
+#[test]
+fn the_copy_of_standard_input_is_private() {
+    use std::os::unix::fs::PermissionsExt as _;
+    let folder = Folder::with(&[]);
+    let mut command = folder.command(&["write", PEOPLE, "-", "--from=jsonl", "-o", "t"]);
+    let mut child = command.env("TMPDIR", folder.path("")).spawn().unwrap();
+    let spool = loop {
+        assert!(child.try_wait().unwrap().is_none());
+        match std::fs::read_dir(folder.path("")).unwrap().next() {
+            Some(entry) => break entry.unwrap().metadata().unwrap(),
+            None => std::thread::sleep(std::time::Duration::from_millis(10)),
+        }
+    };
+    child.wait().unwrap();
+    assert_eq!(spool.permissions().mode() & 0o777, 0o700);
+}
+
+#[test]
+fn damage_that_makes_a_decoder_panic_is_an_error() {
+    let folder = Folder::with(&[("t", "1,a\n")]);
+    let stream = folder.run(&["cat", PEOPLE, "t", "--format=arrow"]).stdout;
+    let mut caught = 0;
+    // Among these bytes are the offsets and lengths of the batch's buffers.
+    for at in (1..stream.len()).step_by(8).filter(|&at| stream[at] == 0) {
+        let mut damaged = stream.clone();
+        damaged[at] = 0x7f;
+        let out = format!("out{at}");
+        let ran = folder.pipe(&damaged, &["write", PEOPLE, "-", "--from=arrow", "-o", &out]);
+        assert!(matches!(ran.status, Some(0 | 1)), "{at}: {}", ran.stderr);
+        assert!(!ran.stderr.contains("panicked"), "{at}: {}", ran.stderr);
+        caught += usize::from(ran.stderr.contains("the file is damaged"));
+    }
+    assert!(caught > 0);
+}
+
+#[test]
+fn json_keys_match_in_any_punctuation_that_leaves_one_choice() {
+    let ddl = "CREATE TABLE t (id INT, unit_price INT)";
+    let late = "{\"id\":1}\n".repeat(40) + "{\"Unit Price\":1,\"id\":2}\n";
+    let folder = Folder::with(&[("in.jsonl", &late), ("ab.jsonl", "{\"ab\":1}\n")]);
+    folder.run(&["write", ddl, "in.jsonl", "-o", "t"]).fails(0, "");
+    folder.run(&["write", ddl, "in.jsonl", "-o", "u", "--columns=id,unit_price"]).fails(0, "");
+    assert!(folder.text("t").ends_with("\n2\x011\n"));
+    assert_eq!(folder.text("u"), folder.text("t"));
+    let alike = "CREATE TABLE t (a_b INT, ab INT)";
+    folder.run(&["write", alike, "ab.jsonl", "-o", "v", "--columns=a_b"]).fails(0, "");
+    assert_eq!(folder.text("v"), "\\N\x01\\N\n");
+}
+
+#[test]
+fn a_listed_partition_column_is_never_relabelled() {
+    let rows = "{\"id\":1,\"name\":\"a\"}\n{\"id\":2,\"name\":\"b\",\"day\":\"2020-01-01\"}\n";
+    let folder = Folder::with(&[("in.jsonl", rows)]);
+    let flags = ["--partition=day=2024-03-05", "--columns=id,name,day"];
+    folder.run(&[&["write", BY_DAY, "in.jsonl", "-o", "t"], &flags[..]].concat()).fails(1, "day");
+    assert!(!folder.path("t").exists());
+}
+
+#[test]
+fn columns_gives_the_order_of_a_csv_without_names() {
+    assert_eq!(write_csv(b"a,1\n", &["--option=header=false", "--columns=name,id"]).1, "1,a\n");
+}
+
+#[test]
+fn subfields_cannot_be_chosen() {
+    let ddl = "CREATE TABLE t (id INT, st STRUCT<x:INT,y:INT>)";
+    let folder = Folder::with(&[("in.jsonl", "{\"id\":1,\"st\":{\"x\":1,\"y\":2}}\n")]);
+    folder
+        .run(&["write", ddl, "in.jsonl", "-o", "t", "--columns=id,st.x"])
+        .fails(2, "whole columns");
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Flavor, Rules};
-use crate::schema::Column;
+use crate::schema::{Column, letters};
 
 /// What a key stands for.
 pub(super) enum Named {
@@ -22,6 +22,8 @@ pub(in crate::row_format) struct Keys {
     positions: HashMap<Box<[u8]>, usize, ahash::RandomState>,
     /// For each field, a later one that is mapped to the same key.
     twins: Vec<Option<usize>>,
+    /// Where punctuation is ignored: the field with these letters, unless several have them.
+    by_letters: HashMap<String, Option<usize>>,
 }
 
 impl Keys {
@@ -30,6 +32,7 @@ impl Keys {
             expected: Vec::new(),
             positions: HashMap::default(),
             twins: vec![None; fields.len()],
+            by_letters: HashMap::new(),
         };
         for (position, field) in fields.iter().enumerate().rev() {
             let key = if rules.flavor == Flavor::OpenX {
@@ -41,6 +44,10 @@ impl Keys {
             keys.twins[position] = keys.positions.insert(folded.as_bytes().into(), position);
             keys.positions.insert(key.as_bytes().into(), position);
             keys.expected.push(key.as_bytes().into());
+            if rules.ignores_punctuation && letters(&key).next().is_some() {
+                let entry = keys.by_letters.entry(letters(&key).collect());
+                entry.and_modify(|shared| *shared = None).or_insert(Some(position));
+            }
         }
         keys.expected.reverse();
         keys.twins.iter().flatten().for_each(|&twin| keys.expected[twin] = [0xff].into());
@@ -86,6 +93,11 @@ impl Keys {
         let position = |key: &str| self.positions.get(key.as_bytes()).copied();
         let has_capitals = !rules.is_case_sensitive && key.chars().any(char::is_uppercase);
         if has_capitals && let Some(position) = position(&key.to_lowercase()) {
+            return Named::Field(position);
+        }
+        if rules.ignores_punctuation
+            && let Some(&Some(position)) = self.by_letters.get(&letters(&key).collect::<String>())
+        {
             return Named::Field(position);
         }
         if rules.reads_dots_as_underscores && key.contains('.') {

@@ -53,6 +53,7 @@ pub(super) struct Rules {
     ignores_malformed: bool,
     is_case_sensitive: bool,
     reads_dots_as_underscores: bool,
+    ignores_punctuation: bool,
     /// The keys of the fields that have another name than their own.
     mappings: HashMap<String, String>,
     omits_nulls: bool,
@@ -67,7 +68,13 @@ impl Rules {
             Some(_) if is_set(table, extra) => UnknownKeys::Counted,
             Some(_) => UnknownKeys::Refused,
         };
-        Ok(Self { unknown_keys, charset: Charset::of(table)?, ..Self::default() })
+        let ignores_punctuation = is_set(table, "json.ignore.key.punctuation");
+        Ok(Self {
+            unknown_keys,
+            ignores_punctuation,
+            charset: Charset::of(table)?,
+            ..Self::default()
+        })
     }
 
     fn hcatalog(table: &TableDef) -> Result<Self> {
