@@ -314,9 +314,9 @@ fn unions(
         };
         let locate = |index| own_rows().nth(index - start).expect("each value has a row");
         faults.in_subset(locate, |faults| faults.in_field(name, work))?;
-        if name.as_bytes().contains(&separator) {
+        if name.bytes().any(|digit| digit == separator || Some(digit) == spelling.dialect.escape) {
             for row in own_rows() {
-                let message = || "the union's tag holds its separator".into();
+                let message = || "the union's tag holds its separator or the escape".into();
                 faults.note(FaultKind::Separator, row, name.as_bytes(), message);
             }
         }
