@@ -11,6 +11,7 @@ use crate::error::{Place, Result};
 use crate::file_format::{PlacedBlock, ReadPlan, Rejected};
 use crate::report::{Action, Fault, FaultKind, Faults, Report};
 use crate::row_format::{Block, Records};
+use crate::values::charset::Charset;
 
 /// Applies the policy to the rows of one file or split.
 pub(super) struct Rejector {
@@ -144,7 +145,9 @@ impl Rejector {
     fn place_of(&self, row: &Row<'_>, fault: &Fault) -> Place {
         let record = row.records.get(row.index);
         let mut place = self.place(row);
-        let addressed = fault.address.checked_sub(record.as_ptr().addr());
+        // Whether a record is decoded into a copy depends on its neighbours, and its place must not.
+        let may_be_copy = matches!(Charset::of(&self.plan.table), Ok(Some(_)));
+        let addressed = fault.address.checked_sub(record.as_ptr().addr()).filter(|_| !may_be_copy);
         // A SerDe that worked on a decoded copy leaves only the text to go by.
         let search = || {
             let mut found = memmem::find_iter(record, &fault.text);
