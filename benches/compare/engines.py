@@ -70,7 +70,8 @@ def run(command: list[Any], cores: int | None = None, **options: Any) -> str:
 @cache
 def tool() -> Path:
     """Builds the Rust side, plainly: no target-cpu, no LTO."""
-    build = ["cargo", "build", "--release", "-p", "hive-serde-benches", "--message-format=json"]
+    name = "hive-serde-benches"
+    build = ["cargo", "build", "--release", "-p", name, "--bin", name, "--message-format=json"]
     messages = [json.loads(line) for line in run(build, cwd=ROOT).splitlines()]
     return Path(next(m["executable"] for m in messages if m.get("executable")))
 

@@ -3,6 +3,8 @@
 use super::{Action, FaultKind, Policy, Report};
 
 const KEPT_TEXT_BYTES: usize = 1024;
+/// A described fault takes some 400 bytes, so past this many only their rows and kinds are kept.
+const MOST_DESCRIBED: usize = 1 << 17;
 
 /// One fault that skips or rejects its row.
 #[derive(Clone, Debug)]
@@ -43,6 +45,7 @@ struct Tally {
 pub struct Faults {
     policy: Policy,
     raised: Vec<Fault>,
+    undescribed: Vec<(u32, FaultKind)>,
     tallies: Vec<Tally>,
     /// Tallies before this index belong to enclosing scopes.
     scope_start: usize,
@@ -51,7 +54,8 @@ pub struct Faults {
 impl Faults {
     /// An empty collector.
     pub fn new(policy: Policy) -> Self {
-        Self { policy, raised: Vec::new(), tallies: Vec::new(), scope_start: 0 }
+        let (raised, undescribed, tallies) = Default::default();
+        Self { policy, raised, undescribed, tallies, scope_start: 0 }
     }
 
     /// The policy in force.
@@ -71,6 +75,9 @@ impl Faults {
         match self.policy.action(kind) {
             Action::Count => self.count(kind, 1),
             Action::Skip => self.raise(kind, index, text, String::new()),
+            Action::Reject if self.raised.len() >= MOST_DESCRIBED => {
+                self.undescribed.push((index as u32, kind))
+            }
             Action::Reject => self.raise(kind, index, text, message()),
         }
     }
@@ -116,7 +123,7 @@ impl Faults {
     /// Runs `work` for a column or struct field, whose values have the indices of its parent's.
     #[inline]
     pub fn in_field<R>(&mut self, name: &str, work: impl FnOnce(&mut Self) -> R) -> R {
-        self.scope(name, |_| (), work)
+        self.scope(name, |index| (index, None), work)
     }
 
     /// Runs `work` for the items of arrays or maps. `locate` turns an item's index into its
@@ -127,12 +134,11 @@ impl Faults {
         locate: impl Fn(usize) -> (usize, usize),
         work: impl FnOnce(&mut Self) -> R,
     ) -> R {
-        let relocate = |fault: &mut Fault| {
-            let (collection, position) = locate(fault.index);
-            fault.index = collection;
-            fault.path.insert_str(1, &position.to_string());
+        let locate = |item| {
+            let (collection, position) = locate(item);
+            (collection, Some(position))
         };
-        self.scope("[]", relocate, work)
+        self.scope("[]", locate, work)
     }
 
     /// Runs `work` for some of the parent's values. `locate` gives the parent's index of each.
@@ -142,7 +148,7 @@ impl Faults {
         locate: impl Fn(usize) -> usize,
         work: impl FnOnce(&mut Self) -> R,
     ) -> R {
-        self.scope("", |fault| fault.index = locate(fault.index), work)
+        self.scope("", |index| (locate(index), None), work)
     }
 
     /// Runs `work`, and forgets what it noted if it fails, so that it can be tried again.
@@ -151,7 +157,9 @@ impl Faults {
         work: impl FnOnce(&mut Self) -> Result<(), E>,
     ) -> Result<(), E> {
         let (raised, tallies) = (self.raised.len(), self.tallies.len());
-        self.scope("", |_| (), work).inspect_err(|_| {
+        let undescribed = self.undescribed.len();
+        self.in_field("", work).inspect_err(|_| {
+            self.undescribed.truncate(undescribed);
             self.raised.truncate(raised);
             self.tallies.truncate(tallies);
         })
@@ -161,26 +169,31 @@ impl Faults {
     fn scope<R>(
         &mut self,
         step: &str,
-        relocate: impl Fn(&mut Fault),
+        locate: impl Fn(usize) -> (usize, Option<usize>),
         work: impl FnOnce(&mut Self) -> R,
     ) -> R {
-        let (first_raised, first_tally) = (self.raised.len(), self.tallies.len());
-        let outer_start = std::mem::replace(&mut self.scope_start, first_tally);
+        let firsts = self.lengths();
+        let outer_start = std::mem::replace(&mut self.scope_start, self.tallies.len());
         let result = work(self);
         self.scope_start = outer_start;
-        if self.raised.len() > first_raised || self.tallies.len() > first_tally {
-            self.close_scope(step, first_raised, first_tally, &relocate);
+        if self.lengths() != firsts {
+            self.close_scope(step, firsts, &locate);
         }
         result
     }
 
+    #[inline]
+    fn lengths(&self) -> (usize, usize, usize) {
+        (self.raised.len(), self.undescribed.len(), self.tallies.len())
+    }
+
+    /// `locate` gives an index in the enclosing scope, and for an item its position there.
     #[cold]
     fn close_scope(
         &mut self,
         step: &str,
-        first_raised: usize,
-        first_tally: usize,
-        relocate: &dyn Fn(&mut Fault),
+        (first_raised, first_undescribed, first_tally): (usize, usize, usize),
+        locate: &dyn Fn(usize) -> (usize, Option<usize>),
     ) {
         for tally in &mut self.tallies[first_tally..] {
             prepend(step, &mut tally.column);
@@ -188,7 +201,14 @@ impl Faults {
         for fault in &mut self.raised[first_raised..] {
             prepend(step, &mut fault.path);
             prepend(step, &mut fault.column);
-            relocate(fault);
+            let position;
+            (fault.index, position) = locate(fault.index);
+            if let Some(position) = position {
+                fault.path.insert_str(1, &position.to_string());
+            }
+        }
+        for (index, _) in &mut self.undescribed[first_undescribed..] {
+            *index = locate(*index as usize).0 as u32;
         }
     }
 
@@ -197,6 +217,12 @@ impl Faults {
     pub fn drain(&mut self, report: &mut Report) -> Vec<Fault> {
         for tally in self.tallies.drain(..) {
             report.add(tally.column, tally.kind, tally.count);
+        }
+        let mut undescribed = std::mem::take(&mut self.undescribed);
+        undescribed.sort_unstable();
+        undescribed.dedup();
+        for (row, kind) in undescribed {
+            self.raise(kind, row as usize, b"", kind.description().into());
         }
         let mut raised = std::mem::take(&mut self.raised);
         raised.sort_by_key(|fault| fault.index);

@@ -70,3 +70,17 @@ fn subfields_are_read_through_arrays_and_maps_and_the_rest_is_not_parsed() {
     let rows = read(builder, "junk,junk=1;junk=2,k=junk\x043\n").unwrap();
     assert_eq!(rows, [json!([[["k", [3]]], [[1], [2]]])]);
 }
+
+#[test]
+fn rows_after_a_flood_of_faults_are_still_rejected() {
+    let (sender, rejects) = std::sync::mpsc::channel();
+    let builder = builder("a ARRAY<INT>, b INT").with_reject_handler(move |rejected| {
+        sender.send(rejected.record.len()).unwrap();
+        Ok(())
+    });
+    // The rows share a step, and each column is decoded for all of them before the next.
+    let flood = "x;".repeat(132_000);
+    let rows = read(builder, &format!("1,y\n2,2\n{flood},3\n")).unwrap();
+    assert_eq!(rows, [json!([[2], 2])]);
+    assert_eq!(rejects.iter().collect::<Vec<_>>(), [3, flood.len() + 2]);
+}
