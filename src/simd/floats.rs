@@ -96,7 +96,7 @@ fn round<F: Ieee>(digits: i64, shape: u64, power: i64) -> (F, bool) {
     let magnitude = (((biased - 1) as u64) << F::FRACTION_BITS).wrapping_add(rounded);
     let magnitude = std::hint::select_unpredictable(digits == 0, 0, magnitude);
     let in_doubt = (is_near_tie | !is_normal) & (digits != 0);
-    (F::of_bits(magnitude & !F::SIGN | (shape >> 63) * F::SIGN), in_doubt)
+    (F::of_bits(magnitude & !F::SIGN | ((shape >> 63) * F::SIGN)), in_doubt)
 }
 
 /// Divides each cell's digits by its power of ten, and tells where `F` holds both exactly. One
@@ -127,7 +127,7 @@ fn divide<S: Simd, F: Ieee>(simd: S, group: &mut Group<'_>, numbers: &Numbers) -
 #[inline(always)]
 fn exponent_of(tail: [u8; 8]) -> Option<(i64, u32)> {
     let word = u64::from_le_bytes(tail) ^ 0x3030_3030_3030_3030;
-    let not_digits = (word & 0x7f7f_7f7f_7f7f_7f7f) + 0x7676_7676_7676_7676 | word;
+    let not_digits = ((word & 0x7f7f_7f7f_7f7f_7f7f) + 0x7676_7676_7676_7676) | word;
     let count = (not_digits & 0x8080_8080_8080_8080).leading_zeros() / 8;
     if !(1..=3).contains(&count) {
         return None;

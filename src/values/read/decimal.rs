@@ -79,7 +79,7 @@ impl Unscaled {
 }
 
 /// The sign, the two parts of the mantissa and the exponent.
-fn split(text: &[u8]) -> Option<(bool, (&[u8], &[u8]), i64)> {
+fn split(text: &[u8]) -> Option<(bool, [&[u8]; 2], i64)> {
     let is_blank = |byte| matches!(byte, b'\t' | 0x0b | 0x0c | b' ');
     let mut cursor = Cursor(trim(text, is_blank));
     let (negative, mantissa) = (cursor.sign(), cursor.decimal()?);
@@ -90,7 +90,7 @@ fn split(text: &[u8]) -> Option<(bool, (&[u8], &[u8]), i64)> {
         let sign = if cursor.sign() { -1 } else { 1 };
         exponent = sign * cursor.number(min_digits, usize::MAX).filter(|&size| size <= 99)? as i64;
     }
-    cursor.end().map(|()| (negative, mantissa, exponent))
+    cursor.end().map(|()| (negative, mantissa.into(), exponent))
 }
 
 impl Primitive for Decimal {
@@ -122,7 +122,7 @@ impl Primitive for Decimal {
     }
 
     fn parse(&self, text: &[u8]) -> Parsed<i128> {
-        let Some((negative, (whole, fraction), exponent)) = split(text) else {
+        let Some((negative, [whole, fraction], exponent)) = split(text) else {
             return Parsed::UNPARSABLE;
         };
         let Some(mut number) = Unscaled::new(whole, fraction) else { return Parsed::OVERFLOW };
