@@ -15,7 +15,7 @@ from compare.table import Table
 def with_command(table: Table, output: Path, options: argparse.Namespace) -> None:
     flags = ["-o", output, "--threads", str(options.threads), "--compression", options.codec]
     command = [options.ours, "convert", table.folder / "table.sql", table.path, *flags]
-    subprocess.run(command, check=True, capture_output=True)
+    subprocess.run([str(part) for part in command], check=True, capture_output=True)
 
 
 def with_duckdb(table: Table, output: Path, options: argparse.Namespace) -> None:
