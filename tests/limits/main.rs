@@ -68,9 +68,8 @@ fn a_million_separators_in_a_map() {
         assert_eq!(batches[0].column(0).as_map().value_length(0), 1);
         assert_eq!(report.count(FaultKind::DuplicateKey), MILLION as u64);
     });
-    // Each fault is held until its row is judged, so this takes a tenth of the entries.
-    within_mebibytes(48, || {
-        let error = read(&table, Mode::Checked, text[..MILLION / 10].into()).unwrap_err();
+    within_mebibytes(192, || {
+        let error = read(&table, Mode::Checked, text.clone()).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Data(FaultKind::DuplicateKey));
     });
 }
