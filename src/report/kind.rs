@@ -42,6 +42,7 @@ fault_kinds! {
     ZeroTail "zero-tail" Count "an integer has a zero fraction, or a date the time of midnight",
     TrailingSpaces "trailing-spaces" Count "only spaces are cut from a VARCHAR",
     Respelled "respelled" Count "a value is not in Hive's spelling but has one meaning",
+    EmptyRow "empty-row" Count "a row holds nothing but separators",
     EmptyLine "empty-line" Skip "a line is empty",
     FieldCount "field-count" Reject "a row's field count differs from its file's first data line",
     ExtraFields "extra-fields" Reject "there are more fields than the table declares",

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use arrow_array::ArrayRef;
 
+use super::field_count::Expected;
 use super::text_records::Run;
 use super::tree::{At, Input, Node, span_within};
 use crate::error::{Error, Result};
@@ -181,24 +182,8 @@ impl Cutter {
 
     #[cold]
     fn note_misfit(&self, record: &[u8], row: &mut Row<'_, '_>) {
-        let (count, declared) = (row.count, self.columns.len());
-        if let Some(first) = self.first_count.filter(|&first| first != count) {
-            let fields = if count == 1 { "field" } else { "fields" };
-            let message = || format!("the row has {count} {fields}, but the first has {first}");
-            row.at.note(FaultKind::FieldCount, record, message);
-            // Extra text is a loss of its own, which allowing this kind does not allow.
-            if count <= declared || !row.at.allows(FaultKind::FieldCount) {
-                return;
-            }
-        }
-        if row.has_extra_text {
-            let message = || format!("found {count} fields, but {declared} are declared");
-            row.at.note(FaultKind::ExtraFields, record, message);
-        } else if count != declared {
-            let is_short = count < declared;
-            let kind =
-                if is_short { FaultKind::MissingFields } else { FaultKind::EmptyExtraFields };
-            row.at.faults.count(kind, 1);
-        }
+        let expected = Expected { declared: self.columns.len(), first: self.first_count };
+        let extra_text = || row.has_extra_text.then_some(record);
+        expected.note(row.count, (row.at.index, record), extra_text, row.at.faults);
     }
 }

@@ -7,6 +7,7 @@ mod compose;
 mod csv;
 mod custom;
 pub(crate) mod delimited;
+mod field_count;
 mod find;
 mod flat;
 mod json;

@@ -84,3 +84,16 @@ fn rows_after_a_flood_of_faults_are_still_rejected() {
     assert_eq!(rows, [json!([[2], 2])]);
     assert_eq!(rejects.iter().collect::<Vec<_>>(), [3, flood.len() + 2]);
 }
+
+#[test]
+fn a_spreadsheets_empty_rows_are_kept_and_counted() {
+    for (columns, text, expected) in [
+        ("a INT, b STRING, c INT", "1,,\n,,\n,x,\n,,", 2),
+        ("a INT, b STRING, c INT", "1,,\r\n,,\r\n\r\n,x,\r\n,,\r\n", 2),
+        ("a STRING, b STRING, c STRING", "1,,\n,,\n,x,\n,,\n", 0),
+    ] {
+        let mut reader = builder(columns).build_from_bytes(text).unwrap();
+        assert_eq!(support::rows(&reader.read_all().unwrap()).len(), 4);
+        assert_eq!(reader.report().count(FaultKind::EmptyRow), expected, "{text:?}");
+    }
+}

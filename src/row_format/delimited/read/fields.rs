@@ -1,7 +1,8 @@
 //! The fields of rows and structs, however many each has.
 
 use super::node::{Blueprint, Node};
-use crate::report::{FaultKind, Faults};
+use crate::report::Faults;
+use crate::row_format::field_count::Expected;
 use crate::schema::{Column, Projection};
 use crate::simd::{FieldIndex, Separator, Spans};
 use crate::values::read::Text;
@@ -58,22 +59,33 @@ impl Fields {
         (differences.fold(0, |any, bits| any | bits) == 0).then_some(parts as usize)
     }
 
-    /// Notes the fields that a row lacks, or has beyond the declared ones.
-    pub fn note_misfit(&self, text: &Text<'_>, row: usize, faults: &mut Faults) {
+    /// The whole text of a row.
+    pub fn record<'a>(&self, text: &Text<'a>, row: usize) -> &'a [u8] {
         let entries = self.index.row(row);
-        let count = self.seen(entries.len() - 1);
-        if count < self.declared {
-            faults.count(FaultKind::MissingFields, 1);
-        } else if count > self.declared {
-            let extra = Spans::new(&entries[self.declared..], 1, count - self.declared);
-            let is_blank = |index| text.cell(extra, index).is_none_or(<[u8]>::is_empty);
-            if (0..extra.len()).all(is_blank) {
-                return faults.count(FaultKind::EmptyExtraFields, 1);
-            }
-            let dropped = &text.data[entries[self.declared] as usize + 1..entries[count] as usize];
-            let message = || format!("found {count} fields, but {} are declared", self.declared);
-            faults.note(FaultKind::ExtraFields, row, dropped, message);
+        let mut bounds = [entries[0], entries[entries.len() - 1]];
+        if self.index.has_crlf {
+            bounds = past_crlf(text.data, bounds);
         }
+        Spans::new(&bounds, 0, 1).get(0).map_or(&[], |record| &text.data[record])
+    }
+
+    /// Notes how a row's field count differs from the declared one, and from `first`.
+    pub fn note_misfit(
+        &self,
+        text: &Text<'_>,
+        row: usize,
+        first: Option<usize>,
+        faults: &mut Faults,
+    ) {
+        let (entries, declared) = (self.index.row(row), self.declared);
+        let count = self.seen(entries.len() - 1);
+        let extra_text = || {
+            let extra = Spans::new(&entries[declared..], 1, count - declared);
+            let is_blank = |index| text.cell(extra, index).is_none_or(<[u8]>::is_empty);
+            let dropped = || &text.data[entries[declared] as usize + 1..entries[count] as usize];
+            (!(0..extra.len()).all(is_blank)).then(dropped)
+        };
+        Expected { declared, first }.note(count, (row, self.record(text, row)), extra_text, faults);
     }
 
     /// Decodes every wanted field. The rows in `left_out` are all NULL.
@@ -123,7 +135,7 @@ impl Fields {
 
 /// Moves the start of a line's first cell past the LF of a CRLF, whose entry is that of its CR.
 #[inline]
-pub(super) fn past_crlf(data: &[u8], [before, end]: [u32; 2]) -> [u32; 2] {
+fn past_crlf(data: &[u8], [before, end]: [u32; 2]) -> [u32; 2] {
     let follows_crlf = data.get(before as usize..).is_some_and(|rest| rest.starts_with(b"\r\n"));
     [before.wrapping_add(u32::from(follows_crlf & (before != end))), end]
 }

@@ -6,7 +6,7 @@ use arrow_array::ArrayRef;
 use arrow_schema::DataType;
 use bytes::Bytes;
 
-use super::fields::{Fields, Wanted, past_crlf};
+use super::fields::{Fields, Wanted};
 use super::node::Blueprint;
 use crate::error::Result;
 use crate::options::ReadOptions;
@@ -14,7 +14,7 @@ use crate::report::{Action, FaultKind, Faults};
 use crate::row_format::delimited::Dialect;
 use crate::row_format::text_records::{Encoding, Run};
 use crate::row_format::{Cells, Deserializer, LineEnd, Lines, Records, Taken};
-use crate::schema::{Projection, TableDef, arrow_type};
+use crate::schema::{HiveType, Projection, TableDef, arrow_type};
 use crate::simd::{LineRequest, LineScanner, Spans, bounds_of, split_fields};
 use crate::values::charset::Charset;
 use crate::values::read::{Syntax, Text, Workspace};
@@ -38,6 +38,8 @@ pub(crate) struct RowDecoder {
     encoding: Encoding,
     /// The field count of the file's first data line, where the caller has shown it.
     first_line_fields: Option<usize>,
+    /// Whether a row of only separators is one that no writer of this table makes.
+    counts_empty_rows: bool,
     pairs: Vec<[u32; 2]>,
     all_present: Vec<u64>,
 }
@@ -58,6 +60,8 @@ impl RowDecoder {
             workspace: Workspace::new(syntax, options),
             encoding: Encoding::new(Charset::of(table)?, options),
             first_line_fields: None,
+            counts_empty_rows: !dialect.null_marker.is_empty()
+                && table.columns().iter().any(|column| is_never_empty(&column.data_type)),
             pairs: Vec::new(),
             all_present: Vec::new(),
         })
@@ -97,6 +101,9 @@ impl RowDecoder {
             RowShape { fields: &self.fields, first_line_fields: self.first_line_fields, origin };
         let common_parts = self.fields.common_parts();
         let left_out = shape.check(&text, common_parts, faults);
+        if self.counts_empty_rows {
+            faults.count(FaultKind::EmptyRow, count_empty_rows(&self.fields, &text, common_parts));
+        }
         self.fields.decode(&mut text, common_parts, &left_out, faults);
     }
 }
@@ -123,41 +130,48 @@ impl RowShape<'_> {
             return skipped;
         }
         for row in 0..fields.index.rows {
-            let entries = fields.index.row(row);
-            if is_clean(entries.len() - 1) {
+            if is_clean(fields.index.row(row).len() - 1) {
                 continue;
             }
-            let count = fields.seen(entries.len() - 1);
-            if count != usual {
-                let mut bounds = [entries[0], entries[entries.len() - 1]];
-                if fields.index.has_crlf {
-                    bounds = past_crlf(text.data, bounds);
+            let line = fields.record(text, row);
+            if usual > 1 && line.is_empty() && self.origin == Origin::Lines {
+                faults.note(FaultKind::EmptyLine, row, line, || "the line is empty".into());
+                if faults.policy().action(FaultKind::EmptyLine) == Action::Skip {
+                    skipped.push(row);
                 }
-                let line = &text.data[bounds[0].wrapping_add(1) as usize..bounds[1] as usize];
-                if line.is_empty() && self.origin == Origin::Lines {
-                    faults.note(FaultKind::EmptyLine, row, line, || "the line is empty".into());
-                    if faults.policy().action(FaultKind::EmptyLine) == Action::Skip {
-                        skipped.push(row);
-                    }
-                    continue;
-                }
-                if self.first_line_fields.is_some() {
-                    let fields = if count == 1 { "field" } else { "fields" };
-                    let message =
-                        || format!("the row has {count} {fields}, but the first has {usual}");
-                    faults.note(FaultKind::FieldCount, row, line, message);
-                    // Extra text is a loss of its own, which allowing this kind does not allow.
-                    if count <= self.fields.declared
-                        || !faults.policy().allows(FaultKind::FieldCount)
-                    {
-                        continue;
-                    }
-                }
+            } else {
+                fields.note_misfit(text, row, self.first_line_fields, faults);
             }
-            fields.note_misfit(text, row, faults);
         }
         skipped
     }
+}
+
+fn is_never_empty(data_type: &HiveType) -> bool {
+    use HiveType::{Binary, Char, String, Varchar};
+    data_type.is_primitive() && !matches!(data_type, String | Varchar(_) | Char(_) | Binary)
+}
+
+/// The rows of nothing but separators, which is how a spreadsheet saves an empty row.
+fn count_empty_rows(fields: &Fields, text: &Text<'_>, common_parts: Option<usize>) -> u64 {
+    let index = &fields.index;
+    // A row takes one byte for each entry, and another if it starts with the LF of a CRLF.
+    let is_short = |entries: &[u32]| {
+        entries[entries.len() - 1].wrapping_sub(entries[0]) as usize <= entries.len()
+    };
+    if let Some(parts) = common_parts.filter(|_| index.shares_ends) {
+        let mut rows = index.entries[..=index.rows * parts].windows(parts + 1).step_by(parts);
+        if !rows.any(is_short) {
+            return 0;
+        }
+    }
+    let is_empty = |&row: &usize| {
+        let entries = index.row(row);
+        entries.len() > 2
+            && is_short(entries)
+            && fields.record(text, row).len() == entries.len() - 2
+    };
+    (0..index.rows).filter(is_empty).count() as u64
 }
 
 fn pairs_of<'a>(spans: &[Range<u32>], pairs: &'a mut Vec<[u32; 2]>) -> Spans<'a> {

@@ -39,7 +39,7 @@ impl StructDecoder {
         );
         let common_parts = fields.common_parts();
         if common_parts != Some(declared) {
-            (0..cells.len()).for_each(|row| fields.note_misfit(text, row, faults));
+            (0..cells.len()).for_each(|row| fields.note_misfit(text, row, None, faults));
         }
         fields.decode(text, common_parts, &[], faults);
     }
